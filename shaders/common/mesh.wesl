@@ -1,0 +1,70 @@
+// The vertex stage that the forward and shadow passes share. A variant carries only the attributes that it uses.
+
+import package::common::frame::frame;
+import package::common::material::transform_uv;
+import package::common::math::{largest, unit_or};
+
+struct Vertex {
+    // The instance's matrix, by columns.
+    @location(0) x_axis: vec3f,
+    @location(1) y_axis: vec3f,
+    @location(2) z_axis: vec3f,
+    @location(3) origin: vec3f,
+    @location(4) position: vec3f,
+    @if(NORMALS) @location(5) normal: vec3f,
+    @if(TANGENTS) @location(6) tangent: vec4f,
+    @if(COLORS) @location(7) color: vec4f,
+    // Of the base map, or with no SEPARATE_UVS of every map.
+    @if(UVS) @location(8) uv: vec2f,
+    @if(SEPARATE_UVS) @location(9) mask_uv: vec2f,
+    @if(SEPARATE_UVS) @location(10) occlusion_uv: vec2f,
+    @if(SEPARATE_UVS) @location(11) normal_uv: vec2f,
+    @if(SEPARATE_UVS) @location(12) emission_uv: vec2f,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @if(!DEPTH_ONLY) @location(0) relative: vec3f,
+    @if(NORMALS) @location(1) normal: vec3f,
+    @if(TANGENTS) @location(2) tangent: vec4f,
+    @if(COLORS) @location(3) color: vec4f,
+    @if(UVS) @location(4) uv: vec2f,
+    @if(SEPARATE_UVS) @location(5) mask_uv: vec2f,
+    @if(SEPARATE_UVS) @location(6) occlusion_uv: vec2f,
+    @if(SEPARATE_UVS) @location(7) normal_uv: vec2f,
+    @if(SEPARATE_UVS) @location(8) emission_uv: vec2f,
+}
+
+fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
+    let linear = mat3x3f(in.x_axis, in.y_axis, in.z_axis);
+    let relative = linear * in.position + (in.origin - frame.eye);
+    var out: Varyings;
+    out.clip = clip_from_relative * vec4f(relative, 1.0);
+    @if(!DEPTH_ONLY) {
+        out.relative = relative;
+    }
+
+    // Brought near unit scale, so that products of its axes neither vanish nor overflow.
+    let axes = linear * (1.0 / largest(abs(in.x_axis) + abs(in.y_axis) + abs(in.z_axis)));
+    let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
+    @if(NORMALS) {
+        out.normal = unit_or(cofactors * in.normal * handedness, vec3f(0.0));
+    }
+    @if(TANGENTS) {
+        out.tangent = vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness);
+    }
+    @if(COLORS) {
+        out.color = in.color;
+    }
+    @if(UVS) {
+        out.uv = transform_uv(0u, in.uv);
+    }
+    @if(SEPARATE_UVS) {
+        out.mask_uv = transform_uv(1u, in.mask_uv);
+        out.occlusion_uv = transform_uv(2u, in.occlusion_uv);
+        out.normal_uv = transform_uv(3u, in.normal_uv);
+        out.emission_uv = transform_uv(4u, in.emission_uv);
+    }
+    return out;
+}

@@ -1,0 +1,91 @@
+// Unity's HDRP/Lit: the Standard material type, forward, with Specular Fade off and exposure fixed at 1.
+
+import package::common::brdf::{
+    Point, Response, burley_diffuse, ggx_distribution, lagarde_specular_occlusion, mirror_ray, range_window,
+    schlick_fresnel, smith_visibility, unity_normal_xy,
+};
+import package::common::math::{PI, square};
+
+const SUN_DIAMETER_DEGREES = 0.5;
+const LAMP_RADIUS_M = 0.025;
+
+fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
+    let slope = unity_normal_xy(texel);
+    return vec3f(scale * slope * inverseSqrt(max(1.0 - dot(slope, slope), 1.0 / 128.0)), 1.0);
+}
+
+// The default mode, Mirror.
+fn back_normal(tilt: vec3f, upright: vec3f) -> vec3f {
+    return tilt - upright;
+}
+
+fn falloff(distance_squared: f32, reach: f32) -> f32 {
+    return square(range_window(reach)) / max(distance_squared + square(LAMP_RADIUS_M), 1e-4);
+}
+
+fn f0_of(point: Point) -> vec3f {
+    return mix(vec3f(0.04), point.color, point.metallic);
+}
+
+// Puts back the energy that single scattering loses (Turquin, 2019).
+fn multiple_scattering_gain(point: Point) -> vec3f {
+    return 1.0 + f0_of(point) * (1.0 / point.fgd.y - 1.0);
+}
+
+// A light's size limits how sharp its highlight can be.
+fn least_alpha(is_sun: bool) -> f32 {
+    let sun = 1.35 / (1.0 + square(1.15 * (0.0315 * SUN_DIAMETER_DEGREES + 0.4))) - 0.11;
+    let lamp = 1.1725 / (1.01 + square(LAMP_RADIUS_M + 0.1)) - 0.15;
+    return square(1.0 - saturate(select(lamp, sun, is_sun)));
+}
+
+fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {
+    let n_dot_l = saturate(dot(point.normal, to_light));
+    let facing = dot(point.normal, point.to_eye);
+    let n_dot_v = max(facing, 1e-4);
+    let l_dot_v = dot(to_light, point.to_eye);
+    let inverse_length = inverseSqrt(max(2.0 + 2.0 * l_dot_v, exp2(-24.0)));
+    let n_dot_h = saturate((n_dot_l + facing) * inverse_length);
+    let l_dot_h = saturate((1.0 + l_dot_v) * inverse_length);
+    let own_alpha = square(point.perceptual_roughness);
+    let alpha = max(own_alpha, least_alpha(is_sun));
+
+    let f90 = 0.5 + point.perceptual_roughness * (1.0 + l_dot_v);
+    let diffuse = burley_diffuse(f90, n_dot_l, n_dot_v) / (1.03571 * PI);
+    let lobe = ggx_distribution(n_dot_h, alpha, 1e-30) * smith_visibility(n_dot_l, n_dot_v, own_alpha, alpha);
+    let specular = multiple_scattering_gain(point) * schlick_fresnel(f0_of(point), l_dot_h);
+    return Response(point.color * ((1.0 - point.metallic) * diffuse * n_dot_l), specular * (lobe * n_dot_l));
+}
+
+// A rough lobe leans towards the normal, except at the very roughest, where that would look too flat.
+fn reflection_ray(point: Point) -> vec3f {
+    let alpha = square(point.perceptual_roughness);
+    let n_dot_v = max(dot(point.normal, point.to_eye), 1e-4);
+    let gloss = 1.0 - alpha;
+    let kept = (sqrt(gloss) + alpha) * saturate(square(gloss) + gloss * square(n_dot_v));
+    let mirror = mirror_ray(point);
+    return mix(mix(point.normal, mirror, kept), mirror, smoothstep(0.0, 1.0, square(alpha)));
+}
+
+// Occlusion lightened and tinted by light that bounces within it (Jimenez et al., 2016).
+fn multiple_bounce(x: f32, albedo: vec3f) -> vec3f {
+    let cubic = ((2.0404 * albedo - 0.3324) * x + (0.6417 - 4.7951 * albedo)) * x + (2.7552 * albedo + 0.6903);
+    return max(vec3f(x), cubic * x);
+}
+
+fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {
+    let f0 = f0_of(point);
+    let diffuse = point.color * (1.0 - point.metallic);
+    let n_dot_v = max(dot(point.normal, point.to_eye), 1e-4);
+    let unblocked = lagarde_specular_occlusion(n_dot_v, point.occlusion, square(point.perceptual_roughness));
+    let specular = mix(vec3f(point.fgd.x), vec3f(point.fgd.y), f0) * multiple_scattering_gain(point);
+    return Response(
+        ambient * point.fgd.z * diffuse * multiple_bounce(point.occlusion, diffuse),
+        reflection * specular * multiple_bounce(unblocked, f0),
+    );
+}
+
+// Unlike the other two, HDRP fades emission with the surface.
+fn transparent(point: Point, light: Response, emission: vec3f, alpha: f32) -> vec4f {
+    return vec4f((light.diffuse + emission) * alpha + light.specular, alpha);
+}

@@ -1,0 +1,45 @@
+//! The built-in studio: a neutral room with soft boxes all round, so that a model is lit from any side.
+
+use glam::{Vec2, Vec3A};
+
+use super::Panorama;
+
+/// Where each soft box stands (degrees round from +Z towards +X, and up), its half size one metre away, and its
+/// radiance.
+const SOFT_BOXES: [(f32, f32, Vec2, f32); 5] = [
+    (-25.0, 38.0, Vec2::new(0.34, 0.24), 3.0),
+    (80.0, 16.0, Vec2::new(0.16, 0.42), 2.2),
+    (165.0, 30.0, Vec2::new(0.42, 0.16), 2.8),
+    (-105.0, 14.0, Vec2::new(0.13, 0.42), 2.2),
+    (40.0, 80.0, Vec2::new(0.30, 0.30), 1.0),
+];
+
+pub fn panorama() -> Panorama {
+    let boxes = SOFT_BOXES.map(|(around, up, half_size, radiance)| {
+        let ((sin_around, cos_around), (sin_up, cos_up)) = (around.to_radians().sin_cos(), up.to_radians().sin_cos());
+        let toward = Vec3A::new(sin_around * cos_up, sin_up, cos_around * cos_up);
+        let across = Vec3A::new(cos_around, 0.0, -sin_around);
+        (toward, across, toward.cross(across), half_size, radiance)
+    });
+    Panorama::from_fn(512, |direction| {
+        let floor = 0.15 + 0.09 * smoothstep(0.0, 1.0, -direction.y);
+        let wall = 0.36 - 0.14 * smoothstep(0.0, 0.8, direction.y);
+        let mut radiance = floor + (wall - floor) * smoothstep(-0.1, 0.04, direction.y);
+        for (toward, across, up, half_size, brightness) in boxes {
+            let depth = direction.dot(toward);
+            if depth > 0.75 {
+                let on_box = Vec2::new(direction.dot(across), direction.dot(up)) / depth;
+                let outside = (on_box.abs() - half_size + 0.08).max(Vec2::ZERO).length();
+                // A diffuser is brightest in the middle.
+                let falloff = 1.0 - 0.2 * (on_box / half_size).length_squared().min(2.0);
+                radiance += brightness * falloff * (1.0 - smoothstep(0.04, 0.12, outside));
+            }
+        }
+        Vec3A::splat(radiance)
+    })
+}
+
+fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
+    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}

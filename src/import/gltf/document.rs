@@ -1,0 +1,116 @@
+//! The JSON of a glTF file.
+
+use gltf::json;
+use gltf::json::validation::Checked;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::container::{Chunks, unsupported_version};
+use crate::diagnostic::{Code, Diagnostic, Place, Result};
+use crate::source::File;
+
+/// The root object. The crate's own refuses valid files, such as one with an empty scene or an animation pointer.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    asset: Asset,
+    pub extensions_used: Vec<String>,
+    pub extensions_required: Vec<String>,
+    pub extensions: Map<String, Value>,
+    pub scene: Option<usize>,
+    pub scenes: Vec<SceneRoots>,
+    pub nodes: Vec<json::Node>,
+    pub meshes: Vec<json::Mesh>,
+    pub skins: Vec<json::Skin>,
+    pub cameras: Vec<json::Camera>,
+    pub materials: Vec<json::Material>,
+    pub textures: Vec<json::Texture>,
+    pub samplers: Vec<json::texture::Sampler>,
+    pub images: Vec<json::Image>,
+    pub accessors: Vec<json::Accessor>,
+    pub buffer_views: Vec<json::buffer::View>,
+    pub buffers: Vec<json::Buffer>,
+}
+
+#[derive(Default, Deserialize)]
+struct Asset {
+    version: Option<Value>,
+}
+
+#[derive(Deserialize)]
+pub struct SceneRoots {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
+}
+
+impl Document {
+    pub fn parse(chunks: &Chunks, file: &File) -> Result<Self> {
+        let bytes = chunks.json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&chunks.json);
+        if !bytes.trim_ascii_start().starts_with(b"{") {
+            let message = if bytes.is_empty() { "the file is empty" } else { "this is not a glTF, GLB or VRM file" };
+            return Err(Diagnostic::error(Code::BadModel, message, "export the model as glTF 2.0"));
+        }
+        let located = |cause: String, line: usize, column: usize| {
+            let place = Place { file: file.to_string().into(), line: line as u32, column: column as u32 };
+            malformed(cause).about(if chunks.is_glb { "JSON chunk" } else { "JSON" }).at(&place)
+        };
+        let text = std::str::from_utf8(bytes).map_err(|error| {
+            let lines = || bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
+            let column = lines().next_back().map_or(0, <[u8]>::len) + 1;
+            located(format!("byte {:#04X} is not valid UTF-8", bytes[error.valid_up_to()]), lines().count(), column)
+        })?;
+        let document: Self = serde_json::from_str(text).map_err(|error| {
+            // glTF 1 has another shape altogether, which is better said as a version than as a type error.
+            #[derive(Deserialize)]
+            struct Header {
+                asset: Asset,
+            }
+            let version_error = serde_json::from_str(text).ok().and_then(|header: Header| header.asset.check().err());
+            let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+            version_error.unwrap_or_else(|| located(cause, error.line(), error.column()))
+        })?;
+        document.asset.check()?;
+        Ok(document)
+    }
+}
+
+impl Asset {
+    fn check(&self) -> Result<()> {
+        let version =
+            self.version.as_ref().ok_or_else(|| malformed("this JSON has no `asset.version`: it is not glTF"))?;
+        let version = version.as_str().map_or_else(|| version.to_string(), str::to_owned);
+        if version.split('.').next() == Some("2") { Ok(()) } else { Err(unsupported_version(version)) }
+    }
+}
+
+/// A breach of the glTF specification.
+pub fn malformed(cause: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::BadModel, cause, "export the model again; the Khronos glTF Validator lists all its faults")
+}
+
+/// Follows one of the file's indices.
+pub fn lookup<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| malformed(format!("{kind} {index} does not exist: the file has {}", list.len())))
+}
+
+pub fn valid<T: Copy>(value: Checked<T>, key: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => Err(malformed(format!("`{key}` has a value that glTF does not define"))),
+    }
+}
+
+/// Reads the extension called `name`, if an object has it.
+pub fn extension<T: DeserializeOwned>(extensions: Option<&Map<String, Value>>, name: &str) -> Result<Option<T>> {
+    let value = extensions.and_then(|extensions| extensions.get(name));
+    value.map(T::deserialize).transpose().map_err(|error| malformed(error.to_string()).about(name))
+}
+
+/// How messages refer to an object of the file.
+pub fn describe(kind: &str, index: usize, name: Option<&String>) -> String {
+    match name {
+        Some(name) if !name.is_empty() => format!("{kind} {index} `{name}`"),
+        _ => format!("{kind} {index}"),
+    }
+}

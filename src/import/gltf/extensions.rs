@@ -1,0 +1,43 @@
+//! Which extensions are read, and what to say about the others.
+
+use super::document::Document;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
+
+pub const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
+pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+pub const LIGHTS: &str = "KHR_lights_punctual";
+pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
+pub const UNLIT: &str = "KHR_materials_unlit";
+pub const WEBP: &str = "EXT_texture_webp";
+const QUANTIZATION: &str = "KHR_mesh_quantization";
+
+const SUPPORTED: [&str; 7] = [EMISSIVE_STRENGTH, INSTANCING, LIGHTS, TEXTURE_TRANSFORM, UNLIT, WEBP, QUANTIZATION];
+
+/// Refuses a file that requires an extension we lack, and warns of optional ones that would change its look.
+pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
+    let is_foreign = |name: &&String| !SUPPORTED.contains(&name.as_str());
+    let required: Vec<_> = document.extensions_required.iter().filter(is_foreign).map(String::as_str).collect();
+    if !required.is_empty() {
+        return Err(unsupported("the file", &required.join(", ")));
+    }
+    let changes_look = |name: &&String| name.contains("_materials_") || name.contains("_lights_");
+    let ignored = document.extensions_used.iter().filter(is_foreign).filter(changes_look);
+    let ignored: Vec<_> = ignored.map(String::as_str).collect();
+    if !ignored.is_empty() {
+        let message = format!("drawn without {}, which palletview does not read", ignored.join(", "));
+        diagnostics.push(Diagnostic::warning(Code::Unsupported, message, "expect the core glTF material instead"));
+    }
+    Ok(())
+}
+
+/// Says that `subject` cannot be read without the extensions in `names`.
+pub fn unsupported(subject: &str, names: &str) -> Diagnostic {
+    let remedy = if names.contains("draco") || names.contains("meshopt") {
+        "export the model without mesh compression"
+    } else if names.contains("_texture_") {
+        "export the model with PNG, JPEG or WebP textures"
+    } else {
+        "export the model without that extension"
+    };
+    Diagnostic::error(Code::Unsupported, format!("{subject} needs {names}, which palletview does not read"), remedy)
+}

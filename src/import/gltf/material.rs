@@ -1,0 +1,171 @@
+//! Materials, textures and images.
+
+use glam::{Vec2, Vec3, Vec4};
+use gltf::json;
+use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
+use gltf::json::validation::Checked;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::container::{Resource, resolve_uri};
+use super::document::{describe, extension, lookup, malformed, valid};
+use super::{Gltf, extensions};
+use crate::diagnostic::{Diagnostics, Result};
+use crate::scene::{
+    AlphaMode, Channel, Filter, Image, ImageData, Material, Sampler, Sampling, Shading, Shared, Texture, UvTransform,
+    Wrap,
+};
+
+/// The material that glTF gives a primitive with none.
+pub fn unbound() -> Material {
+    Material { metallic: 1.0, ..Material::default() }
+}
+
+pub fn read_materials(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Vec<Shared<Material>> {
+    let images = gltf.document.images.iter().enumerate().map(|(index, image)| read_image(gltf, index, image)).collect();
+    let reader = Reader { gltf, images };
+    let read = |(index, json): (usize, &json::Material)| {
+        let name = json.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("Material_{index}"));
+        let material = reader.material(json, name.clone());
+        let material = material.map_err(|error| error.about(describe("material", index, json.name.as_ref())));
+        Shared::new(diagnostics.ok(material).unwrap_or_else(|| Material::unreadable(name)))
+    };
+    gltf.document.materials.iter().enumerate().map(read).collect()
+}
+
+fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image) -> Shared<Image> {
+    let name = describe("image", index, json.name.as_ref());
+    let resource = match (json.buffer_view, &json.uri) {
+        (Some(view), _) => gltf.view(view.value()).map(|(bytes, _)| Resource::Embedded(bytes)),
+        (None, Some(uri)) => resolve_uri(uri, gltf.file),
+        (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
+    };
+    Shared::new(match resource {
+        Ok(Resource::Embedded(bytes)) => Image { name, data: ImageData::Embedded { bytes, model: gltf.file.clone() } },
+        Ok(Resource::File(file)) => Image { name: file.path().to_owned(), data: ImageData::File(file) },
+        Err(error) => Image { data: ImageData::Unavailable(error.about(&name).in_file(gltf.file)), name },
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EmissiveStrength {
+    emissive_strength: Option<f32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TextureTransform {
+    offset: [f32; 2],
+    rotation: f32,
+    scale: Option<[f32; 2]>,
+    tex_coord: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct WebpSource {
+    source: usize,
+}
+
+struct Reader<'a> {
+    gltf: &'a Gltf<'a>,
+    images: Vec<Shared<Image>>,
+}
+
+impl Reader<'_> {
+    fn material(&self, json: &json::Material, name: String) -> Result<Material> {
+        let (pbr, others) = (&json.pbr_metallic_roughness, json.extensions.as_ref().map(|all| &all.others));
+        let plain = |info: &Option<Info>| {
+            let read = |i: &Info| self.texture(i.index.value(), i.tex_coord, i.extensions.as_ref().map(|e| &e.others));
+            info.as_ref().map(read).transpose()
+        };
+        let (normal, occlusion) = (json.normal_texture.as_ref(), json.occlusion_texture.as_ref());
+        let normal_map =
+            normal.map(|i| self.texture(i.index.value(), i.tex_coord, i.extensions.as_ref().map(|e| &e.others)));
+        let occlusion_map =
+            occlusion.map(|i| self.texture(i.index.value(), i.tex_coord, i.extensions.as_ref().map(|e| &e.others)));
+        let only = |channel| move |texture| Texture { channel: Some(channel), ..texture };
+        let (base_color_map, metallic_roughness) =
+            (plain(&pbr.base_color_texture)?, plain(&pbr.metallic_roughness_texture)?);
+        let strength =
+            extension(others, extensions::EMISSIVE_STRENGTH)?.and_then(|e: EmissiveStrength| e.emissive_strength);
+        let is_unlit = others.is_some_and(|others| others.contains_key(extensions::UNLIT));
+        Ok(Material {
+            name,
+            shading: if is_unlit { Shading::Unlit } else { Shading::Lit },
+            base_color: Vec4::from(pbr.base_color_factor.0).max(Vec4::ZERO),
+            base_uv_transform: base_color_map.as_ref().map_or(UvTransform::IDENTITY, |map| map.sampling.transform),
+            base_color_map,
+            metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
+            metallic_map: metallic_roughness.clone().map(only(Channel::Blue)),
+            roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
+            roughness_map: metallic_roughness.map(only(Channel::Green)),
+            normal_map: normal_map.transpose()?,
+            normal_scale: normal.map_or(1.0, |normal| normal.scale),
+            occlusion_map: occlusion_map.transpose()?.map(only(Channel::Red)),
+            occlusion_strength: occlusion.map_or(1.0, |occlusion| occlusion.strength.0.clamp(0.0, 1.0)),
+            emission: (Vec3::from(json.emissive_factor.0) * strength.unwrap_or(1.0)).max(Vec3::ZERO),
+            emission_map: plain(&json.emissive_texture)?,
+            alpha_mode: match valid(json.alpha_mode, "alphaMode")? {
+                json::material::AlphaMode::Opaque => AlphaMode::Opaque,
+                json::material::AlphaMode::Mask => AlphaMode::Mask { cutoff: json.alpha_cutoff.unwrap_or_default().0 },
+                json::material::AlphaMode::Blend => AlphaMode::Blend,
+            },
+            double_sided: json.double_sided,
+        })
+    }
+
+    fn texture(&self, index: usize, uv_set: u32, others: Option<&Map<String, Value>>) -> Result<Texture> {
+        let document = &self.gltf.document;
+        let json = lookup(&document.textures, index, "texture")?;
+        let sampler = json.sampler.map(|sampler| lookup(&document.samplers, sampler.value(), "sampler")).transpose()?;
+        let TextureTransform { offset, rotation, scale, tex_coord } =
+            extension(others, extensions::TEXTURE_TRANSFORM)?.unwrap_or_default();
+        let sampling = Sampling {
+            uv_set: tex_coord.unwrap_or(uv_set) as usize,
+            transform: UvTransform {
+                scale: scale.map_or(Vec2::ONE, Vec2::from),
+                rotation_rad: rotation,
+                offset: offset.into(),
+            },
+            sampler: sampler.map(read_sampler).unwrap_or_default(),
+        };
+        Ok(Texture { image: self.image_of(index, json)?, channel: None, sampling })
+    }
+
+    fn image_of(&self, index: usize, texture: &json::Texture) -> Result<Shared<Image>> {
+        /// What the `gltf` crate puts in place of an absent `source`.
+        const NO_SOURCE: usize = u32::MAX as usize;
+        let others = texture.extensions.as_ref().map(|all| &all.others);
+        let source =
+            extension(others, extensions::WEBP)?.map_or(texture.source.value(), |webp: WebpSource| webp.source);
+        if source != NO_SOURCE {
+            return lookup(&self.images, source, "image").cloned();
+        }
+        let name = format!("texture {index}");
+        let reason = match others.and_then(|others| others.keys().next()) {
+            Some(needed) => extensions::unsupported(&name, needed),
+            None => malformed(format!("{name} has no image")),
+        };
+        Ok(Shared::new(Image { name, data: ImageData::Unavailable(reason.in_file(self.gltf.file)) }))
+    }
+}
+
+fn read_sampler(json: &json::texture::Sampler) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let wrap = |mode| match mode {
+        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    };
+    let (minify, mipmap) = match json.min_filter {
+        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
+        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
+        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
+        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
+        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let magnify = if json.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
+    Sampler { wrap: [wrap(json.wrap_s), wrap(json.wrap_t)], magnify, minify, mipmap }
+}

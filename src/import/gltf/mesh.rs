@@ -1,0 +1,75 @@
+//! Meshes: their parts, materials and blend shapes.
+
+use std::collections::{BTreeSet, HashMap};
+
+use gltf::json;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::document::{describe, lookup};
+use super::node::Visit;
+use super::{Gltf, material, primitive};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::scene::{Geometry, Material, Mesh, Part, Shape, Shared};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct MeshExtras {
+    target_names: Vec<String>,
+}
+
+/// Reads the meshes that `visits` show. The list keeps the file's indices, with the others left empty.
+pub fn read_meshes(
+    gltf: &Gltf<'_>,
+    visits: &[Visit],
+    unbound: Option<&Shared<Material>>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Mesh> {
+    let document = &gltf.document;
+    let shown = visits.iter().filter(|visit| visit.shown).filter_map(|visit| document.nodes[visit.source].mesh);
+    let shown: BTreeSet<usize> = shown.map(|mesh| mesh.value()).filter(|&mesh| mesh < document.meshes.len()).collect();
+
+    // Primitives that differ only in material share their geometry.
+    let key = |primitive: &'_ json::mesh::Primitive| {
+        let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
+        format!("{attributes:?}{indices:?}{mode:?}{targets:?}")
+    };
+    let distinct: HashMap<_, _> =
+        shown.iter().flat_map(|&mesh| &document.meshes[mesh].primitives).map(|p| (key(p), p)).collect();
+    let geometries: HashMap<String, Result<Shared<Geometry>>> = distinct
+        .into_par_iter()
+        .map(|(key, primitive)| (key, primitive::read_geometry(gltf, primitive).map(Shared::new)))
+        .collect();
+
+    let materials = material::read_materials(gltf, diagnostics);
+    let unbound = unbound.cloned().unwrap_or_else(|| Shared::new(material::unbound()));
+    let mut meshes = vec![Mesh::default(); document.meshes.len()];
+    for index in shown {
+        let (json, mesh) = (&document.meshes[index], &mut meshes[index]);
+        for (slot, primitive) in json.primitives.iter().enumerate() {
+            let place = |error: Diagnostic| {
+                error.about(format_args!("{}, primitive {slot}", describe("mesh", index, json.name.as_ref())))
+            };
+            let material = primitive.material.map(|material| lookup(&materials, material.value(), "material"));
+            let material = material.and_then(|material| diagnostics.ok(material.map_err(place))).unwrap_or(&unbound);
+            // An unreadable primitive keeps its slot, so that the others keep their numbers.
+            let geometry = diagnostics.ok(geometries[&key(primitive)].clone().map_err(place));
+            let geometry = geometry.unwrap_or_else(|| Shared::new(Geometry::default()));
+            mesh.parts.push(Part { geometry, material: material.clone() });
+        }
+        let shape_count = mesh.parts.iter().map(|part| part.geometry.morph_targets.len()).max().unwrap_or(0);
+        mesh.shapes = read_shapes(json, shape_count);
+    }
+    meshes
+}
+
+fn read_shapes(json: &json::Mesh, count: usize) -> Vec<Shape> {
+    // Extras are free-form, so any other shape of them simply gives no names.
+    let extras = json.extras.as_ref().and_then(|extras| serde_json::from_str::<MeshExtras>(extras.get()).ok());
+    let names = extras.unwrap_or_default().target_names;
+    let shape = |index| Shape {
+        name: names.get(index).cloned().unwrap_or_else(|| format!("BlendShape_{index}")),
+        weight: json.weights.as_ref().and_then(|weights| weights.get(index)).copied().unwrap_or(0.0),
+    };
+    (0..count).map(shape).collect()
+}

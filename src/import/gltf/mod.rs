@@ -1,0 +1,67 @@
+//! glTF 2.0. The `gltf` crate supplies the JSON types; every index and every byte range is checked here.
+
+mod accessor;
+mod attachment;
+mod container;
+mod document;
+mod extensions;
+mod material;
+mod mesh;
+mod node;
+mod primitive;
+
+use std::sync::atomic::AtomicU64;
+
+use bytes::Bytes;
+
+use self::document::{Document, lookup, malformed};
+use super::Model;
+use crate::diagnostic::{Diagnostics, Result};
+use crate::scene::{Material, Shared};
+use crate::source::File;
+
+/// A parsed file with its buffers loaded.
+struct Gltf<'a> {
+    file: &'a File,
+    document: Document,
+    buffers: Vec<Bytes>,
+    /// How many accessor elements have been read. Accessors can overlap, so the file's size does not bound it.
+    elements_read: AtomicU64,
+}
+
+pub(super) fn import(file: &File, unbound: Option<&Shared<Material>>, diagnostics: &mut Diagnostics) -> Result<Model> {
+    let chunks = container::split(file.read()?)?;
+    let document = Document::parse(&chunks, file)?;
+    extensions::check(&document, diagnostics)?;
+
+    let mut files = vec![file.clone()];
+    let mut load_buffer = |buffer: &gltf::json::Buffer, index| match (&buffer.uri, &chunks.binary) {
+        (Some(uri), _) => match container::resolve_uri(uri, file)? {
+            container::Resource::Embedded(bytes) => Ok(bytes),
+            container::Resource::File(sibling) => sibling.read().inspect(|_| files.push(sibling)),
+        },
+        (None, Some(binary)) if index == 0 => Ok(binary.clone()),
+        (None, _) => Ok(Bytes::new()),
+    };
+    let buffers = (document.buffers.iter().enumerate())
+        .map(|(index, buffer)| load_buffer(buffer, index).map_err(|error| error.about(format_args!("buffer {index}"))))
+        .collect::<Result<_>>()?;
+
+    let gltf = Gltf { file, document, buffers, elements_read: AtomicU64::new(0) };
+    Ok(Model { scene: node::build_scene(&gltf, unbound, diagnostics)?, files })
+}
+
+impl Gltf<'_> {
+    /// A buffer view's bytes and stride.
+    fn view(&self, index: usize) -> Result<(Bytes, Option<usize>)> {
+        let view = lookup(&self.document.buffer_views, index, "buffer view")?;
+        let buffer = lookup(&self.buffers, view.buffer.value(), "buffer")?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
+        let end = start.saturating_add(view.byte_length.0);
+        if end > buffer.len() as u64 {
+            let (number, length) = (view.buffer.value(), buffer.len());
+            return Err(malformed(format!("buffer view {index} ends at byte {end}, but buffer {number} has {length}")));
+        }
+        Ok((buffer.slice(start as usize..end as usize), view.byte_stride.map(|stride| stride.0).filter(|&s| s > 0)))
+    }
+}

@@ -1,0 +1,98 @@
+//! MikkTSpace tangents for normal-mapped geometry that has none.
+
+use std::collections::{HashMap, HashSet};
+
+use bevy_mikktspace::TangentSpace;
+use glam::{Vec2, Vec4};
+use rayon::prelude::*;
+
+use crate::scene::{Geometry, Part, Scene, Shared, Topology};
+
+/// Gives tangents to each part whose material has a normal map. Call it once materials are final.
+pub fn generate_missing_tangents(scene: &mut Scene) {
+    let jobs: HashSet<_> = scene.parts().filter_map(job).collect();
+    let done: HashMap<_, _> = jobs
+        .into_par_iter()
+        .map(|(geometry, uv_set)| ((geometry.clone(), uv_set), Shared::new(with_tangents(&geometry, uv_set))))
+        .collect();
+    for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
+        if let Some(job) = job(part) {
+            part.geometry = done[&job].clone();
+        }
+    }
+}
+
+/// The geometry and UV set that a part needs tangents for, if it needs any.
+fn job(Part { geometry, material }: &Part) -> Option<(Shared<Geometry>, usize)> {
+    let uv_set = material.normal_map.as_ref()?.sampling.uv_set;
+    let lacks_tangents = geometry.topology == Topology::Triangles && geometry.tangents.is_empty();
+    (lacks_tangents && uv_set < geometry.uv_sets.len()).then(|| (geometry.clone(), uv_set))
+}
+
+fn with_tangents(source: &Geometry, uv_set: usize) -> Geometry {
+    let mut corners = Corners { geometry: source, uvs: &source.uv_sets[uv_set], tangents: Vec::new() };
+    corners.tangents.resize(source.indices.len(), Vec4::ZERO);
+    // The error type has no values.
+    let _ = bevy_mikktspace::generate_tangents(&mut corners);
+
+    // The corners at one vertex can disagree, as they do on a mirror seam; each further opinion gets its own vertex.
+    let mut geometry = source.clone();
+    let mut tangents: Vec<Option<Vec4>> = vec![None; source.positions.len()];
+    let (mut copies, mut originals) = (HashMap::new(), Vec::new());
+    for (index, tangent) in geometry.indices.iter_mut().zip(corners.tangents) {
+        if *tangents[*index as usize].get_or_insert(tangent) != tangent {
+            *index = *copies.entry((*index, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
+                originals.push(*index);
+                tangents.push(Some(tangent));
+                tangents.len() as u32 - 1
+            });
+        }
+    }
+    geometry.duplicate_vertices(&originals);
+    geometry.tangents = tangents.into_iter().map(Option::unwrap_or_default).collect();
+    geometry
+}
+
+struct Corners<'a> {
+    geometry: &'a Geometry,
+    uvs: &'a [Vec2],
+    tangents: Vec<Vec4>,
+}
+
+impl Corners<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        self.geometry.indices[3 * face + corner] as usize
+    }
+}
+
+impl bevy_mikktspace::Geometry for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.geometry.triangle_count()
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.geometry.positions[self.vertex(face, corner)].into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        let flat = || {
+            let [a, b, c] = [0, 1, 2].map(|corner| self.geometry.positions[self.vertex(face, corner)]);
+            (b - a).cross(c - a).normalize_or_zero()
+        };
+        self.geometry.normals.get(self.vertex(face, corner)).copied().unwrap_or_else(flat).into()
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        // MikkTSpace, and a normal map's green, take V to point up the image.
+        let uv = self.uvs[self.vertex(face, corner)];
+        [uv.x, 1.0 - uv.y]
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        self.tangents[3 * face + corner] = space.unwrap_or_default().tangent_encoded().into();
+    }
+}

@@ -1,0 +1,32 @@
+//! Sizes past which input is refused. `docs/limits.md` lists them for users.
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+
+pub struct Limit {
+    pub most: u64,
+    unit: &'static str,
+    remedy: &'static str,
+}
+
+const SPLIT: &str = "simplify the model, or split it into several files";
+
+pub const FILE_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes", remedy: "make the file smaller" };
+pub const DEFINITION_BYTES: Limit = Limit { most: 64 << 20, unit: "bytes", remedy: "split the definition" };
+pub const IMAGE_PIXELS: Limit = Limit { most: 16384 * 16384, unit: "pixels", remedy: "scale the image down" };
+pub const MODEL_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "vertex attributes and indices", remedy: SPLIT };
+pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 23, unit: "elements with no buffer view", remedy: SPLIT };
+pub const NODE_DEPTH: Limit = Limit { most: 2048, unit: "levels of nodes", remedy: "flatten the hierarchy" };
+pub const PLACEMENTS: Limit = Limit { most: 2_000_000, unit: "placed sub-meshes", remedy: SPLIT };
+pub const PICTURE_SIDE: Limit = Limit { most: 16384, unit: "pixels on a side", remedy: "ask for a smaller --size" };
+pub const PICTURE_PIXELS: Limit = Limit { most: 8192 * 8192, unit: "pixels", remedy: "ask for a smaller --size" };
+pub const SUITE_SHOTS: Limit = Limit { most: 100_000, unit: "shots", remedy: "make the matrix smaller" };
+
+impl Limit {
+    pub fn check(&self, count: u64) -> Result<()> {
+        if count <= self.most {
+            return Ok(());
+        }
+        let message = format!("{count} {} is over the limit of {}", self.unit, self.most);
+        Err(Diagnostic::error(Code::TooLarge, message, self.remedy))
+    }
+}

@@ -1,0 +1,85 @@
+//! The bind group layouts, samplers and small textures that every frame uses.
+
+use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
+
+use super::gpu::{Gpu, TextureShape};
+
+/// HDRP's 64 × 64 table of BRDF integrals as `Rgb10a2Unorm` texels. `assets/generator` computes it.
+pub const FGD_TABLE: &[u8] = include_bytes!("../../assets/fgd.bin");
+
+pub const SCENE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+pub struct Fixtures {
+    /// `shaders/common/frame.wesl`.
+    pub frame_layout: wgpu::BindGroupLayout,
+    /// `shaders/common/material.wesl`.
+    pub material_layout: wgpu::BindGroupLayout,
+    resolve_layouts: [wgpu::BindGroupLayout; 2],
+    pub fgd_table: wgpu::TextureView,
+    /// Fill the bindings that a variant never reads.
+    pub blank: wgpu::TextureView,
+    pub blank_depth: wgpu::TextureView,
+    pub bilinear: wgpu::Sampler,
+    pub shadow_sampler: wgpu::Sampler,
+}
+
+impl Fixtures {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = |label, types: &[BindingType]| {
+            let entry = |(binding, &ty)| {
+                // Only the uniforms, always first, are read by vertex stages.
+                let visibility =
+                    if binding == 0 { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+                wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+            };
+            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+            gpu.device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+        };
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |sample_type, multisampled| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled,
+        };
+        let (uniform, storage) =
+            (buffer(wgpu::BufferBindingType::Uniform), buffer(wgpu::BufferBindingType::Storage { read_only: true }));
+        let (color, filter) = (
+            texture(TextureSampleType::Float { filterable: true }, false),
+            BindingType::Sampler(SamplerBindingType::Filtering),
+        );
+        let (depth, compare) =
+            (texture(TextureSampleType::Depth, false), BindingType::Sampler(SamplerBindingType::Comparison));
+        let scene = |multisampled| texture(TextureSampleType::Float { filterable: false }, multisampled);
+
+        let bilinear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
+        let pixel = |format| TextureShape::new([1, 1], format);
+        Self {
+            frame_layout: layout("frame", &[uniform, storage, color, color, filter, depth, compare]),
+            material_layout: layout("material", &[&[uniform][..], [[color, filter]; 5].as_flattened()].concat()),
+            resolve_layouts: [false, true].map(|multisampled| layout("resolve", &[uniform, scene(multisampled)])),
+            fgd_table: gpu.filled_texture(
+                "fgd",
+                TextureShape::new([64, 64], wgpu::TextureFormat::Rgb10a2Unorm),
+                FGD_TABLE,
+            ),
+            blank: gpu.filled_texture("blank", pixel(wgpu::TextureFormat::Rgba8Unorm), &[255; 4]),
+            blank_depth: gpu.texture("blank depth", pixel(DEPTH_FORMAT), wgpu::TextureUsages::RENDER_ATTACHMENT),
+            shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::LessEqual),
+                ..bilinear.clone()
+            }),
+            bilinear: gpu.device.create_sampler(&bilinear),
+        }
+    }
+
+    /// `shaders/pass/resolve.wesl`.
+    pub fn resolve_layout(&self, multisampled: bool) -> &wgpu::BindGroupLayout {
+        &self.resolve_layouts[usize::from(multisampled)]
+    }
+}

@@ -1,0 +1,112 @@
+//! Each material's surface in each profile, and its bind group.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4};
+use wgpu::BindingResource;
+
+use super::fixtures::Fixtures;
+use super::gpu::Gpu;
+use super::textures::Textures;
+use crate::profile::{Map, Profile, Surface};
+use crate::scene::{Filter, Material, Sampler, Shared, Wrap};
+
+pub type MaterialKey = (Shared<Material>, Profile);
+
+/// `Material` in `shaders/common/material.wesl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Uniforms {
+    base_color: Vec4,
+    emission: Vec3,
+    cutoff: f32,
+    at_zero: Vec3,
+    normal_scale: f32,
+    at_one: Vec4,
+    uv_transforms: [[f32; 8]; 5],
+}
+
+#[derive(Default)]
+pub struct Materials {
+    surfaces: HashMap<MaterialKey, Surface>,
+    bound: HashMap<MaterialKey, wgpu::BindGroup>,
+    samplers: HashMap<Sampler, wgpu::Sampler>,
+}
+
+impl Materials {
+    pub fn surface(&mut self, key: &MaterialKey) -> &Surface {
+        self.surfaces.entry(key.clone()).or_insert_with(|| key.1.surface(&key.0))
+    }
+
+    /// The maps of the surfaces that have no bind group yet.
+    pub fn unbound_maps(&self) -> impl Iterator<Item = &Map> {
+        let unbound = self.surfaces.iter().filter(|(key, _)| !self.bound.contains_key(key));
+        unbound.flat_map(|(_, surface)| surface.maps()).flatten()
+    }
+
+    /// Makes the missing bind groups, once `textures` holds their maps.
+    pub fn bind(&mut self, gpu: &Gpu, fixtures: &Fixtures, textures: &Textures) {
+        for (key, surface) in &self.surfaces {
+            if self.bound.contains_key(key) {
+                continue;
+            }
+            for sampler in surface.maps().into_iter().flatten().map(|map| map.sampling.sampler) {
+                self.samplers.entry(sampler).or_insert_with(|| gpu.device.create_sampler(&describe_sampler(sampler)));
+            }
+            let buffer =
+                gpu.filled_buffer("material", bytemuck::bytes_of(&uniforms(surface)), wgpu::BufferUsages::UNIFORM);
+            let maps = surface.maps().into_iter().flat_map(|map| {
+                let bound = map.map(|map| (textures.get(&map.recipe), &self.samplers[&map.sampling.sampler]));
+                let (view, sampler) = bound.unwrap_or((&fixtures.blank, &fixtures.bilinear));
+                [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+            });
+            self.bound.insert(
+                key.clone(),
+                gpu.bind(&fixtures.material_layout, [buffer.as_entire_binding()].into_iter().chain(maps)),
+            );
+        }
+    }
+
+    pub fn bind_group(&self, key: &MaterialKey) -> &wgpu::BindGroup {
+        &self.bound[key]
+    }
+}
+
+fn uniforms(surface: &Surface) -> Uniforms {
+    let remaps = [surface.metallic, surface.smoothness, surface.occlusion];
+    Uniforms {
+        base_color: surface.base_color,
+        emission: surface.emission,
+        cutoff: surface.cutoff.unwrap_or(0.0),
+        at_zero: remaps.map(|remap| remap.at_zero).into(),
+        normal_scale: surface.normal_scale,
+        at_one: Vec3::from(remaps.map(|remap| remap.at_one)).extend(0.0),
+        uv_transforms: surface.placements().map(|(_, transform)| {
+            let [a, b, c, d, x, y] = transform.matrix().to_cols_array();
+            [a, b, c, d, x, y, 0.0, 0.0]
+        }),
+    }
+}
+
+fn describe_sampler(sampler: Sampler) -> wgpu::SamplerDescriptor<'static> {
+    let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+    let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    });
+    wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: filter(sampler.magnify),
+        min_filter: filter(sampler.minify),
+        mipmap_filter: match sampler.mipmap {
+            Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+            _ => wgpu::MipmapFilterMode::Nearest,
+        },
+        // Vulkan's recipe for no mipmaps: at 0 the minifying filter would never be chosen.
+        lod_max_clamp: if sampler.mipmap.is_some() { 32.0 } else { 0.25 },
+        ..Default::default()
+    }
+}

@@ -1,0 +1,95 @@
+//! Render pipelines, built when a frame first needs them.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::fixtures::Fixtures;
+use super::geometry::VertexLayout;
+use super::gpu::Gpu;
+use super::shader::{Interface, Program, Switches, Variant, constants};
+
+/// Everything that tells one pipeline from another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    pub variant: Variant,
+    pub switches: Switches,
+    /// `None` for a program that makes its own vertices.
+    pub vertices: Option<VertexLayout>,
+    pub primitive: wgpu::PrimitiveState,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub color: Option<wgpu::ColorTargetState>,
+    pub has_fragment_stage: bool,
+    pub samples: u32,
+}
+
+struct Module {
+    wgsl: String,
+    compiled: wgpu::ShaderModule,
+}
+
+#[derive(Default)]
+pub struct Pipelines {
+    modules: HashMap<Variant, Module>,
+    built: HashMap<PipelineKey, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    /// Builds those of `keys` that are new, on all cores.
+    pub fn prepare<'a>(&mut self, gpu: &Gpu, fixtures: &Fixtures, keys: impl Iterator<Item = &'a PipelineKey>) {
+        let missing: HashSet<_> = keys.filter(|key| !self.built.contains_key(key)).collect();
+        let variants: HashSet<_> =
+            missing.iter().map(|key| key.variant).filter(|v| !self.modules.contains_key(v)).collect();
+        self.modules.par_extend(variants.into_par_iter().map(|variant| {
+            let wgsl = variant.wgsl();
+            let source = wgpu::ShaderSource::Wgsl(wgsl.as_str().into());
+            let compiled = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            (variant, Module { wgsl, compiled })
+        }));
+        let modules = &self.modules;
+        self.built.par_extend(
+            missing.into_par_iter().map(|key| (key.clone(), build(gpu, fixtures, key, &modules[&key.variant]))),
+        );
+    }
+
+    pub fn get(&self, key: &PipelineKey) -> &wgpu::RenderPipeline {
+        &self.built[key]
+    }
+}
+
+fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> wgpu::RenderPipeline {
+    let Variant { program, interface, .. } = key.variant;
+    let bind_group_layouts = &match program {
+        Program::Shadow | Program::Forward => vec![Some(&fixtures.frame_layout), Some(&fixtures.material_layout)],
+        Program::Sky | Program::Ground => vec![Some(&fixtures.frame_layout)],
+        Program::Resolve => vec![Some(fixtures.resolve_layout(interface.contains(Interface::MULTISAMPLED)))],
+    };
+    let layout =
+        gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+    let streams = key.vertices.map(|layout| layout.streams(interface)).unwrap_or_default();
+    let buffers: Vec<_> = streams.iter().map(|stream| Some(stream.layout())).collect();
+    let constants = constants(&module.wgsl, key.switches);
+    let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+    let targets = [key.color.clone()];
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(&format!("{program:?}")),
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module: &module.compiled,
+            entry_point: Some("vertex"),
+            compilation_options: compilation_options.clone(),
+            buffers: &buffers,
+        },
+        primitive: key.primitive,
+        depth_stencil: key.depth.clone(),
+        multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
+        fragment: key.has_fragment_stage.then_some(wgpu::FragmentState {
+            module: &module.compiled,
+            entry_point: Some("fragment"),
+            compilation_options,
+            targets: &targets[..usize::from(key.color.is_some())],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,169 @@
+//! Links the files of `shaders/` into the WGSL of one variant.
+
+use std::borrow::Cow;
+
+use include_dir::{Dir, include_dir};
+use wesl::syntax::PathOrigin;
+use wesl::{CompileOptions, Feature, ModulePath, NoMangler, ResolveError, Resolver};
+
+use crate::profile::{Pipeline, Profile};
+
+static SHADERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
+
+bitflags::bitflags! {
+    /// The `@if` conditions that change a shader's inputs or outputs. Each combination is a module of its own.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Interface: u16 {
+        const NORMALS = 1;
+        const TANGENTS = 1 << 1;
+        const COLORS = 1 << 2;
+        const UVS = 1 << 3;
+        const SEPARATE_UVS = 1 << 4;
+        const CUTOUT = 1 << 5;
+        const SOFT_CUTOUT = 1 << 6;
+        const DEPTH_ONLY = 1 << 7;
+        const MULTISAMPLED = 1 << 8;
+    }
+
+    /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Switches: u32 {
+        const HAS_BASE_MAP = 1;
+        const HAS_MASK_MAP = 1 << 1;
+        const HAS_OCCLUSION_MAP = 1 << 2;
+        const HAS_EMISSION_MAP = 1 << 3;
+        const MASK_HOLDS_OCCLUSION = 1 << 4;
+        const FADES = 1 << 5;
+        const KEEPS_REFLECTIONS = 1 << 6;
+        const UNLIT = 1 << 7;
+        const HAS_PANORAMA = 1 << 8;
+        const HAS_SUN = 1 << 9;
+        const HAS_SHADOW = 1 << 10;
+        const HAS_LIGHTS = 1 << 11;
+        const DEBUG = 1 << 12;
+        const DEBUG_IS_DATA = 1 << 13;
+        const NEUTRAL = 1 << 14;
+        const ACES = 1 << 15;
+        const PBR_NEUTRAL = 1 << 16;
+        const ACES_HILL = 1 << 17;
+        const RAW = 1 << 18;
+    }
+}
+
+/// A file of `shaders/pass/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Program {
+    Shadow,
+    Forward,
+    Sky,
+    Ground,
+    Resolve,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub program: Program,
+    pub profile: Profile,
+    pub interface: Interface,
+}
+
+impl Variant {
+    pub fn wgsl(self) -> String {
+        let path = format!("pass/{:?}.wesl", self.program).to_lowercase();
+        let source = SHADERS.get_file(path).and_then(|file| file.contents_utf8()).expect("every program has a file");
+        link(source, self.profile, self.interface).expect("a test links every variant")
+    }
+}
+
+/// Links `source` against the shipped shaders, with `package::profile` standing for the file of `profile`.
+pub fn link_shader(source: &str, profile: Profile) -> Result<String, String> {
+    link(source, profile, Interface::empty())
+}
+
+fn link(source: &str, profile: Profile, interface: Interface) -> Result<String, String> {
+    // naga validates the result, so the linker need not.
+    let mut options = CompileOptions { validate: false, ..CompileOptions::default() };
+    let of_profile = [
+        ("GAMMA", profile.is_gamma()),
+        ("UNITY", profile.pipeline().is_some()),
+        ("FGD", matches!(profile, Profile::Gltf | Profile::Hdrp)),
+    ];
+    let flags = Interface::all().iter_names().map(|(name, flag)| (name, interface.contains(flag))).chain(of_profile);
+    options.features.flags = flags.map(|(name, is_on)| (name.to_owned(), is_on.into())).collect();
+    options.features.default = Feature::Error;
+    let root = ModulePath::new(PathOrigin::Absolute, vec!["main".to_owned()]);
+    let linked = wesl::compile(&root, &Files { main: source, profile }, &NoMangler, &options);
+    linked.map(|linked| linked.to_string()).map_err(|error| error.to_string())
+}
+
+/// The constants to give a pipeline. Linking drops the switches that a module never reads, and wgpu refuses those.
+pub fn constants(wgsl: &str, switches: Switches) -> Vec<(&'static str, f64)> {
+    let declared = switches.iter_names().filter(|(name, _)| wgsl.contains(&format!("override {name} ")));
+    declared.map(|(name, _)| (name, 1.0)).collect()
+}
+
+struct Files<'a> {
+    main: &'a str,
+    profile: Profile,
+}
+
+impl Resolver for Files<'_> {
+    fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
+        let name = match (path.components.join("/"), self.profile.pipeline()) {
+            (name, _) if name == "main" => return Ok(self.main.into()),
+            (name, _) if name != "profile" => name,
+            (_, Some(Pipeline::Builtin)) => "profile/builtin".to_owned(),
+            _ => format!("profile/{}", self.profile),
+        };
+        let source = SHADERS.get_file(format!("{name}.wesl")).and_then(|file| file.contents_utf8());
+        source.map(Cow::from).ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "not in shaders/".to_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::prelude::*;
+    use wgpu::naga;
+
+    use super::*;
+
+    /// Every interface that `program` can be asked for.
+    fn interfaces(program: Program) -> Vec<Interface> {
+        let (fixed, free) = match program {
+            Program::Forward => (Interface::empty(), !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED)),
+            Program::Shadow => (Interface::DEPTH_ONLY, Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS),
+            Program::Sky | Program::Ground => (Interface::empty(), Interface::empty()),
+            Program::Resolve => (Interface::empty(), Interface::MULTISAMPLED),
+        };
+        let needs = |interface: &Interface, flag, needed| !interface.contains(flag) || interface.contains(needed);
+        let subsets = (0..=free.bits()).filter_map(Interface::from_bits).filter(|subset| free.contains(*subset));
+        subsets
+            .filter(|subset| needs(subset, Interface::SEPARATE_UVS, Interface::UVS))
+            .filter(|subset| needs(subset, Interface::SOFT_CUTOUT, Interface::CUTOUT))
+            .map(|subset| subset | fixed)
+            .collect()
+    }
+
+    #[test]
+    fn naga_accepts_every_variant_and_every_switch_is_read() {
+        let programs = [Program::Shadow, Program::Forward, Program::Sky, Program::Ground, Program::Resolve];
+        let variants: Vec<_> = (programs.into_iter())
+            .flat_map(|program| interfaces(program).into_iter().map(move |interface| (program, interface)))
+            .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
+            .collect();
+        assert_eq!(variants.len(), 5 * (6 + 72 + 1 + 1 + 2));
+
+        let validate = |variant: &Variant| {
+            let wgsl = variant.wgsl();
+            let module = naga::front::wgsl::parse_str(&wgsl)
+                .unwrap_or_else(|e| panic!("{variant:?}: {}", e.emit_to_string(&wgsl)));
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default())
+                .validate(&module)
+                .unwrap_or_else(|error| panic!("{variant:?}: {}", error.emit_to_string(&wgsl)));
+            let set = constants(&wgsl, Switches::all());
+            assert_eq!(set.len(), module.overrides.len(), "{variant:?} has an override that is not a switch");
+            set.into_iter().filter_map(|(name, _)| Switches::from_name(name)).collect::<Switches>()
+        };
+        assert_eq!(variants.par_iter().map(validate).reduce(Switches::empty, Switches::union), Switches::all());
+    }
+}

@@ -1,0 +1,114 @@
+//! Bakes and uploads material textures. Decoded pixels are dropped as soon as they are on the device.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::gpu::{Gpu, OpeningGpu, TextureShape};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::import::decode_image;
+use crate::scene::{Image, ImageData, Shared};
+use crate::texels::{Decoded, Encoding, Level, Recipe, bake};
+
+#[derive(Default)]
+pub struct Textures {
+    uploaded: HashMap<Recipe, wgpu::TextureView>,
+    /// The images that could not be decoded.
+    pub diagnostics: Diagnostics,
+}
+
+/// Recipes that share images, and those images, so that each is decoded once.
+#[derive(Default)]
+struct Job<'a> {
+    recipes: Vec<&'a Recipe>,
+    images: Vec<&'a Shared<Image>>,
+}
+
+type Finished = (Vec<(Recipe, wgpu::TextureView)>, Vec<Diagnostic>);
+
+impl Textures {
+    /// Uploads those of `recipes` that are new, on all cores. Decoding starts before the device is open.
+    pub fn prepare<'a>(&mut self, gpu: &OpeningGpu, recipes: impl Iterator<Item = &'a Recipe>) -> Result<()> {
+        let mut seen = HashSet::new();
+        let mut jobs = group(recipes.filter(|recipe| !self.uploaded.contains_key(recipe) && seen.insert(*recipe)));
+        // The largest go first, so that no core is left with one long job at the end.
+        jobs.sort_by_key(|job| Reverse(job.images.iter().map(|image| encoded_size(image)).sum::<u64>()));
+        let mut finished: Vec<_> =
+            jobs.iter().enumerate().par_bridge().map(|(order, job)| (order, job.run(gpu))).collect();
+        finished.sort_by_key(|(order, _)| *order);
+        for (_, result) in finished {
+            let (views, faults) = result?;
+            self.uploaded.extend(views);
+            self.diagnostics.extend(faults);
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, recipe: &Recipe) -> &wgpu::TextureView {
+        &self.uploaded[recipe]
+    }
+}
+
+fn encoded_size(image: &Image) -> u64 {
+    match &image.data {
+        ImageData::Embedded { bytes, .. } => bytes.len() as u64,
+        ImageData::File(file) => {
+            file.disk_path().and_then(|path| path.metadata().ok()).map_or(0, |metadata| metadata.len())
+        }
+        ImageData::Unavailable(_) => 0,
+    }
+}
+
+/// Groups recipes by their first image. A second image, which only packed maps have, may be decoded for two groups.
+fn group<'a>(recipes: impl Iterator<Item = &'a Recipe>) -> Vec<Job<'a>> {
+    let (mut jobs, mut job_of) = (Vec::<Job<'a>>::new(), HashMap::new());
+    for recipe in recipes {
+        let index = *job_of.entry(recipe.images().next()).or_insert(jobs.len());
+        jobs.resize_with(jobs.len().max(index + 1), Job::default);
+        let job = &mut jobs[index];
+        job.recipes.push(recipe);
+        for image in recipe.images() {
+            if !job.images.contains(&image) {
+                job.images.push(image);
+            }
+        }
+    }
+    jobs
+}
+
+impl Job<'_> {
+    fn run(&self, gpu: &OpeningGpu) -> Result<Finished> {
+        let (mut decoded, mut faults) = (Vec::new(), Vec::new());
+        for &image in &self.images {
+            match decode_image(image) {
+                Ok(pixels) => decoded.push((image.clone(), Decoded::from(pixels))),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        let upload = |&recipe: &&Recipe| {
+            let level = bake(recipe, &decoded);
+            Ok((recipe.clone(), upload(gpu.wait()?, level)))
+        };
+        Ok((self.recipes.iter().map(upload).collect::<Result<_>>()?, faults))
+    }
+}
+
+fn upload(gpu: &Gpu, full_size: Level) -> wgpu::TextureView {
+    let most = gpu.device.limits().max_texture_dimension_2d;
+    let levels = std::iter::successors(Some(full_size), Level::halved);
+    let mut levels = levels.skip_while(|level| level.size.iter().any(|&side| side > most)).peekable();
+    let Level { size, lanes, encoding, .. } = *levels.peek().expect("the last level is one texel");
+    let format = match (lanes, encoding) {
+        (1, _) => wgpu::TextureFormat::R8Unorm,
+        (2, _) => wgpu::TextureFormat::Rg8Unorm,
+        (_, Encoding::Linear) => wgpu::TextureFormat::Rgba8Unorm,
+        (_, Encoding::Srgb) => wgpu::TextureFormat::Rgba8UnormSrgb,
+    };
+    let shape = TextureShape { levels: size[0].max(size[1]).ilog2() + 1, ..TextureShape::new(size, format) };
+    let view = gpu.texture("map", shape, wgpu::TextureUsages::COPY_DST);
+    (0..).zip(levels).for_each(|(index, level)| gpu.write_level(view.texture(), index, &level.bytes));
+    // Starts the copy now, so that its staging memory is free for the next texture.
+    gpu.queue.submit([]);
+    view
+}

@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{Geometry, Material, Shared};
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: String,
+    /// An index into [`super::Scene::nodes`].
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    pub mesh: Option<Mesh>,
+    pub light: Option<Light>,
+    pub camera: Option<Camera>,
+}
+
+/// A node's place in its parent.
+#[derive(Clone, Copy, Debug)]
+pub enum Transform {
+    Parts {
+        translation: Vec3,
+        rotation: Quat,
+        scale: Vec3,
+    },
+    /// Kept whole, since real files hold matrices that shear.
+    Matrix(Affine3A),
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::Parts { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+impl Transform {
+    pub fn matrix(&self) -> Affine3A {
+        match *self {
+            Self::Parts { translation, rotation, scale } => {
+                Affine3A::from_scale_rotation_translation(scale, rotation, translation)
+            }
+            Self::Matrix(matrix) => matrix,
+        }
+    }
+}
+
+/// What a node draws.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// One for each material slot.
+    pub parts: Vec<Part>,
+    pub shapes: Vec<Shape>,
+    pub skin: Option<Skin>,
+    /// Copies to draw in place of the node itself, each placed in the node's space.
+    pub instances: Option<Arc<[Affine3A]>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub geometry: Shared<Geometry>,
+    pub material: Shared<Material>,
+}
+
+/// A blend shape and its weight in the stored pose.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub name: String,
+    pub weight: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Skin {
+    /// Indices into [`super::Scene::nodes`].
+    pub joints: Vec<usize>,
+    /// The inverse bind matrices, one for each joint.
+    pub joint_from_mesh: Arc<[Affine3A]>,
+}
+
+/// A light that shines along its node's −Z.
+#[derive(Clone, Copy, Debug)]
+pub struct Light {
+    pub kind: LightKind,
+    /// Linear.
+    pub color: Vec3,
+    /// 1 is π lux for a sun, which shows a white matte surface as 1, and π candela for a lamp.
+    pub intensity: f32,
+    pub range_m: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LightKind {
+    Sun,
+    Point,
+    /// The angles are from the axis to the edge of each cone.
+    Spot {
+        inner_rad: f32,
+        outer_rad: f32,
+    },
+}
+
+/// A camera that looks along its node's −Z, with +Y up.
+#[derive(Clone, Debug)]
+pub struct Camera {
+    pub name: Option<String>,
+    pub projection: Projection,
+    pub near_m: f32,
+    pub far_m: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    Perspective { vertical_fov_rad: f32 },
+    Orthographic { half_height_m: f32 },
+}

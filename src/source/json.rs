@@ -1,0 +1,144 @@
+//! JSON with comments, as a tree in which every value remembers where it was written.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+
+use crate::diagnostic::{Code, Diagnostic, Place, Result};
+use crate::limits;
+
+#[derive(Clone, Debug)]
+pub struct Json {
+    pub value: JsonValue,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum JsonValue {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    List(Vec<Json>),
+    Object(Vec<Member>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub key: String,
+    pub key_place: Place,
+    pub value: Json,
+}
+
+impl Json {
+    /// Parses a whole file. `file` is its name in messages.
+    pub fn parse(bytes: &[u8], file: &str) -> Result<Self> {
+        limits::DEFINITION_BYTES.check(bytes.len() as u64).map_err(|error| error.in_file(file))?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let mut cursor = Cursor { text: &text, offset: 0, place: Place { file: Arc::from(file), line: 1, column: 1 } };
+        if malformed {
+            let place = cursor.advance(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            return Err(Diagnostic::error(Code::Syntax, "the text is not UTF-8", "save the file as UTF-8").at(&place));
+        }
+        let options = ParseOptions {
+            allow_comments: true,
+            allow_trailing_commas: true,
+            // Read, so that the one value can be reported and the rest of the file kept.
+            allow_non_finite_numbers: true,
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            allow_bare_decimal_point_numbers: false,
+            allow_extended_string_escapes: false,
+        };
+        let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &options).map_err(|error| {
+            let remedy = "correct the JSON here; comments and trailing commas are allowed, and `\\` is written `\\\\`";
+            Diagnostic::error(Code::Syntax, error.kind().to_string(), remedy).at(&cursor.advance(error.range().start))
+        })?;
+        let empty = || Diagnostic::error(Code::Syntax, "the file is empty", "write at least `{}`").in_file(file);
+        cursor.convert(parsed.value.ok_or_else(empty)?)
+    }
+
+    /// An object's members. Any other value has none.
+    pub fn members(&self) -> &[Member] {
+        if let JsonValue::Object(members) = &self.value { members } else { &[] }
+    }
+
+    /// A list's items. Any other value has none.
+    pub fn items(&self) -> &[Json] {
+        if let JsonValue::List(items) = &self.value { items } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.members().iter().find(|member| member.key == key).map(|member| &member.value)
+    }
+
+    /// Takes a member out of an object.
+    pub fn remove(&mut self, key: &str) -> Option<Json> {
+        let JsonValue::Object(members) = &mut self.value else { return None };
+        Some(members.remove(members.iter().position(|member| member.key == key)?).value)
+    }
+
+    /// Sets a member of an object, in place of any with the same key.
+    pub fn set(&mut self, member: Member) {
+        self.remove(&member.key);
+        if let JsonValue::Object(members) = &mut self.value {
+            members.push(member);
+        }
+    }
+}
+
+/// Turns byte offsets, met in rising order, into lines and columns in one pass over the text.
+struct Cursor<'a> {
+    text: &'a str,
+    offset: usize,
+    place: Place,
+}
+
+impl Cursor<'_> {
+    fn advance(&mut self, offset: usize) -> Place {
+        for character in self.text.get(self.offset..offset).unwrap_or_default().chars() {
+            if character == '\n' {
+                self.place.line += 1;
+                self.place.column = 1;
+            } else {
+                self.place.column += 1;
+            }
+        }
+        self.offset = offset;
+        self.place.clone()
+    }
+
+    fn convert(&mut self, value: ast::Value<'_>) -> Result<Json> {
+        let place = self.advance(value.start());
+        let value = match value {
+            ast::Value::NullKeyword(_) => JsonValue::Null,
+            ast::Value::BooleanLit(literal) => JsonValue::Bool(literal.value),
+            ast::Value::NumberLit(literal) => JsonValue::Number(literal.value.parse().unwrap_or(f64::NAN)),
+            ast::Value::StringLit(literal) => JsonValue::Text(literal.value.into_owned()),
+            ast::Value::Array(list) => {
+                JsonValue::List(list.elements.into_iter().map(|item| self.convert(item)).collect::<Result<_>>()?)
+            }
+            ast::Value::Object(object) => JsonValue::Object(self.convert_members(object)?),
+        };
+        Ok(Json { value, place })
+    }
+
+    fn convert_members(&mut self, object: ast::Object<'_>) -> Result<Vec<Member>> {
+        let (mut members, mut lines) = (Vec::new(), HashMap::new());
+        for property in object.properties {
+            let key_place = self.advance(property.start());
+            let key = property.name.into_string();
+            if let Some(first) = lines.insert(key.clone(), key_place.line) {
+                let message = format!("`{key}` is written twice, first on line {first}");
+                return Err(Diagnostic::error(Code::Syntax, message, "remove one of the two").at(&key_place));
+            }
+            members.push(Member { key, key_place, value: self.convert(property.value)? });
+        }
+        Ok(members)
+    }
+}

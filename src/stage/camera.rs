@@ -1,0 +1,194 @@
+//! Places the camera: where the shot says, where the scene's camera is, or fitted around the model.
+
+use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::Posed;
+use crate::diagnostic::{Code, Diagnostic, Result, suggest};
+use crate::scene::{Bounds, Projection, Scene};
+use crate::shot::{Shot, Vector, View};
+
+const DEFAULT_FOV_DEGREES: f32 = 35.0;
+/// How much of the picture a fitted model spans.
+const FILL: f32 = 0.88;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub eye: Vec3,
+    /// The view's axes in the world. It looks along its −Z.
+    pub world_from_view: Mat3,
+    pub projection: Projection,
+    /// Width over height.
+    pub aspect: f32,
+    pub near_m: f32,
+    /// Infinite unless the scene's camera says otherwise.
+    pub far_m: f32,
+}
+
+impl Viewpoint {
+    pub(super) fn new(scene: &Scene, posed: &Posed, shot: &Shot, aspect: f32) -> Result<Self> {
+        let vertical_fov_rad = shot.fov.unwrap_or(DEFAULT_FOV_DEGREES).to_radians();
+        let mut viewpoint = Self {
+            eye: Vec3::ZERO,
+            world_from_view: Mat3::IDENTITY,
+            projection: Projection::Perspective { vertical_fov_rad },
+            aspect,
+            near_m: 0.0,
+            far_m: f32::INFINITY,
+        };
+        let target = shot.target.map(|Vector(target)| target);
+        let back = match &shot.view {
+            View::Front => Vec3::Z,
+            View::Back => Vec3::NEG_Z,
+            View::Left => Vec3::NEG_X,
+            View::Right => Vec3::X,
+            View::Top => Vec3::Y,
+            View::ThreeQuarter => three_quarter(posed.bounds),
+            View::Camera(name) => {
+                viewpoint.adopt(scene, posed, name, shot.fov.is_none())?;
+                viewpoint.world_from_view.z_axis
+            }
+        };
+        match (shot.eye, &shot.view) {
+            (Some(Vector(eye)), _) => viewpoint.aim(eye, target.unwrap_or(posed.bounds.center())),
+            (None, View::Camera(_)) => target.into_iter().for_each(|target| viewpoint.aim(viewpoint.eye, target)),
+            (None, _) => {
+                viewpoint.world_from_view = upright(back);
+                viewpoint.fit(posed, target);
+            }
+        }
+        viewpoint.set_depth_range(posed.bounds);
+        Ok(viewpoint)
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        matches!(self.projection, Projection::Orthographic { .. })
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        -self.world_from_view.z_axis
+    }
+
+    /// How far in front of the camera a point is.
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (point - self.eye).dot(self.forward())
+    }
+
+    /// The least and greatest depth within `bounds`.
+    pub fn depth_span(&self, bounds: Bounds) -> (f32, f32) {
+        let (middle, reach) = (self.depth_of(bounds.center()), self.forward().abs().dot(bounds.size()) / 2.0);
+        (middle - reach, middle + reach)
+    }
+
+    /// Half the width and height of what is seen at a depth.
+    pub fn half_extent(&self, depth_m: f32) -> Vec2 {
+        let half_height = match self.projection {
+            Projection::Perspective { vertical_fov_rad } => depth_m * (vertical_fov_rad / 2.0).tan(),
+            Projection::Orthographic { half_height_m } => half_height_m,
+        };
+        Vec2::new(self.aspect, 1.0) * half_height
+    }
+
+    /// From offsets from the eye, which keep their precision far from the origin, to clip space. Depth is reversed:
+    /// 1 at the near plane and 0 at the far one.
+    pub fn clip_from_relative(&self) -> Mat4 {
+        let (near, far, scale) = (self.near_m, self.far_m, self.half_extent(1.0).recip());
+        let (from_z, from_w) = match self.projection {
+            Projection::Perspective { .. } => {
+                let slope = near / (far - near);
+                (Vec4::new(0.0, 0.0, slope, -1.0), Vec4::new(0.0, 0.0, near * (1.0 + slope), 0.0))
+            }
+            Projection::Orthographic { .. } => (Vec4::Z / (far - near), Vec4::new(0.0, 0.0, far / (far - near), 1.0)),
+        };
+        Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, from_z, from_w)
+            * Mat4::from_mat3(self.world_from_view.transpose())
+    }
+
+    fn aim(&mut self, eye: Vec3, target: Vec3) {
+        (self.eye, self.world_from_view) = (eye, upright((eye - target).normalize_or(Vec3::Z)));
+    }
+
+    /// Takes the place, and with `own_lens` the projection, of the scene's camera called `name`.
+    fn adopt(&mut self, scene: &Scene, posed: &Posed, name: &str, own_lens: bool) -> Result<()> {
+        let cameras =
+            || scene.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, node.camera.as_ref()?)));
+        let by_node = cameras().find(|(_, node, _)| node.name == name);
+        let Some((index, _, camera)) =
+            by_node.or_else(|| cameras().find(|(.., camera)| camera.name.as_deref() == Some(name)))
+        else {
+            let names = cameras().map(|(_, node, _)| node.name.as_str()).chain(View::STANDARD.map(|(name, _)| name));
+            return Err(Diagnostic::error(
+                Code::Usage,
+                format!("--view: there is no view or camera `{name}`"),
+                suggest(name, names),
+            ));
+        };
+        // A camera ignores its node's scale.
+        let Affine3A { matrix3, translation } = posed.pose.world_from_node[index];
+        let back = Vec3::from(matrix3.z_axis).normalize_or(Vec3::Z);
+        let right = Vec3::from(matrix3.y_axis).cross(back).try_normalize();
+        self.world_from_view = right.map_or(upright(back), |right| Mat3::from_cols(right, back.cross(right), back));
+        self.eye = translation.into();
+        self.near_m = camera.near_m.max(0.0);
+        self.far_m = camera.far_m.filter(|&far| far > self.near_m).unwrap_or(f32::INFINITY);
+        if own_lens {
+            self.projection = camera.projection;
+        }
+        let opening = self.half_extent(1.0).y;
+        if !(opening.is_normal() && opening > 0.0) {
+            return Err(Diagnostic::error(
+                Code::BadModel,
+                format!("camera `{name}` has no field of view"),
+                "give --fov",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Moves the eye as close as it can be with the whole model in view, on the line through `target` if given.
+    fn fit(&mut self, posed: &Posed, target: Option<Vec3>) {
+        let (origin, slope) = (target.unwrap_or(posed.bounds.center()), self.half_extent(1.0) * FILL);
+        let view_from_world = self.world_from_view.transpose();
+        // Each side of the frustum is pushed in until it touches the model.
+        let (mut upper, mut lower, mut nearest) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
+        let mut touch = |point: Vec3| {
+            let point = view_from_world * (point - origin);
+            (upper, lower) = (upper.max(slope * point.z + point.xy()), lower.max(slope * point.z - point.xy()));
+            nearest = nearest.max(point.z);
+        };
+        posed.outline(&mut touch);
+        if posed.batches.is_empty() {
+            posed.bounds.corners().into_iter().for_each(touch);
+        }
+        let shift = if target.is_some() { Vec2::ZERO } else { (upper - lower) / 2.0 };
+        let distance = ((upper - shift).max(lower + shift) / slope).max_element();
+        let clearance = if posed.bounds.radius() > 0.0 { 0.1 * posed.bounds.radius() } else { 1.0 };
+        self.eye = origin + self.world_from_view * shift.extend(distance.max(nearest + clearance));
+    }
+
+    fn set_depth_range(&mut self, bounds: Bounds) {
+        let (nearest, farthest) = self.depth_span(bounds);
+        match self.projection {
+            Projection::Perspective { .. } if self.near_m == 0.0 => {
+                self.near_m = (0.05 * nearest).max((1e-3 * bounds.radius()).clamp(1e-9, 0.01));
+            }
+            Projection::Orthographic { .. } if self.far_m.is_infinite() => {
+                self.far_m = 2.0 * farthest.max(self.near_m) + 1.0
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The axes of a view that looks against `back`, with +Y up. Looking straight down, −Z is up.
+fn upright(back: Vec3) -> Mat3 {
+    let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+    Mat3::from_cols(right, back.cross(right), back)
+}
+
+/// From the front right, and from higher up the flatter the model lies.
+fn three_quarter(bounds: Bounds) -> Vec3 {
+    let size = bounds.size();
+    let tallness = (size.y / size.x.min(size.z).max(f32::MIN_POSITIVE) / 0.6).min(1.0);
+    let (around, up) = (30f32.to_radians(), (40.0 - 24.0 * tallness).to_radians());
+    Vec3::new(around.sin() * up.cos(), up.sin(), around.cos() * up.cos())
+}

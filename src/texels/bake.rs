@@ -1,0 +1,101 @@
+use std::borrow::Cow;
+
+use image::DynamicImage;
+use image::imageops::FilterType;
+
+use super::{Lane, Level, Recipe};
+use crate::scene::{Channel, Image, Shared};
+
+/// An image with eight bits a channel: grey, grey and alpha, RGB or RGBA.
+#[derive(Clone)]
+pub struct Decoded(DynamicImage);
+
+impl From<DynamicImage> for Decoded {
+    fn from(image: DynamicImage) -> Self {
+        let color = image.color();
+        Self(match (color.has_color(), color.has_alpha()) {
+            (false, false) => image.into_luma8().into(),
+            (false, true) => image.into_luma_alpha8().into(),
+            (true, false) => image.into_rgb8().into(),
+            (true, true) => image.into_rgba8().into(),
+        })
+    }
+}
+
+impl Decoded {
+    fn size(&self) -> [u32; 2] {
+        [self.0.width(), self.0.height()]
+    }
+
+    /// Where a channel is within a pixel. Grey stands for red, green and blue alike.
+    fn offset(&self, channel: Channel) -> Option<usize> {
+        let color = self.0.color();
+        match channel {
+            Channel::Alpha => color.has_alpha().then(|| usize::from(color.channel_count()) - 1),
+            _ => Some(if color.has_color() { channel as usize } else { 0 }),
+        }
+    }
+
+    fn resized(&self, size @ [width, height]: [u32; 2]) -> Cow<'_, Self> {
+        if self.size() == size {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self(self.0.resize_exact(width, height, FilterType::Triangle)))
+    }
+}
+
+/// Makes a recipe's full-size level from `images`, which holds those of its sources that could be decoded. Sources
+/// of different sizes are stretched to the largest.
+pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
+    let sources: Vec<_> = images.iter().filter(|(image, _)| recipe.images().any(|used| used == image)).collect();
+    let size = [0, 1].map(|axis| sources.iter().map(|(_, decoded)| decoded.size()[axis]).max().unwrap_or(1));
+    let mut level = Level::blank(size, recipe.lanes.len(), recipe.encoding);
+
+    let unread = |(lane, stand_in): (&Lane, u8)| Feed::constant(lane.byte(stand_in));
+    let mut feeds: Vec<Feed> = recipe.lanes.iter().zip(recipe.stand_in).map(unread).collect();
+    if sources.is_empty() {
+        level.bytes = feeds.iter().map(|feed| feed.table[0]).collect();
+    }
+    for (image, decoded) in sources {
+        for (feed, lane) in feeds.iter_mut().zip(&recipe.lanes) {
+            if let Some((_, channel)) = lane.source.as_ref().filter(|(source, _)| source == image) {
+                *feed = match decoded.offset(*channel) {
+                    Some(offset) => Feed { offset, table: std::array::from_fn(|byte| lane.byte(byte as u8)) },
+                    None => Feed::constant(lane.byte(u8::MAX)),
+                };
+            } else if lane.image().is_some_and(|other| images.iter().any(|(decoded, _)| decoded == other)) {
+                *feed = Feed::constant(0);
+            }
+        }
+        let decoded = decoded.resized(size);
+        let (pixels, stride) = (decoded.0.as_bytes(), usize::from(decoded.0.color().channel_count()));
+        match feeds.len() {
+            1 => merge::<1>(&mut level.bytes, pixels, stride, &feeds),
+            2 => merge::<2>(&mut level.bytes, pixels, stride, &feeds),
+            _ => merge::<4>(&mut level.bytes, pixels, stride, &feeds),
+        }
+    }
+    level
+}
+
+/// What one source gives one lane: a table looked up by the byte at `offset` in each pixel.
+struct Feed {
+    offset: usize,
+    table: [u8; 256],
+}
+
+impl Feed {
+    fn constant(byte: u8) -> Self {
+        Self { offset: 0, table: [byte; 256] }
+    }
+}
+
+/// Lays one source over the texels. A lane that belongs to another source is fed zeros, so the bits can be or-ed.
+fn merge<const LANES: usize>(texels: &mut [u8], pixels: &[u8], stride: usize, feeds: &[Feed]) {
+    let feeds: [&Feed; LANES] = std::array::from_fn(|lane| &feeds[lane]);
+    for (texel, pixel) in texels.as_chunks_mut::<LANES>().0.iter_mut().zip(pixels.chunks_exact(stride)) {
+        for (byte, feed) in texel.iter_mut().zip(feeds) {
+            *byte |= feed.table[usize::from(pixel[feed.offset])];
+        }
+    }
+}

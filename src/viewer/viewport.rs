@@ -1,0 +1,116 @@
+//! The picture, and the pointer's control of the camera.
+
+use eframe::egui::{self, Color32, PointerButton};
+use glam::Vec2;
+
+use super::orbit::Orbit;
+use crate::diagnostic::Result;
+use crate::render::{Output, Renderer};
+use crate::shot::{Background, Shot, Size, Sun, Vector};
+use crate::stage::Stage;
+
+pub struct Viewport {
+    pub shot: Shot,
+    /// The eye and target that the window was opened with.
+    home: (Option<Vector>, Option<Vector>),
+    renderer: Renderer,
+    stage: Stage,
+    texture: Option<egui::TextureId>,
+    /// The shot that `texture` shows, so that nothing is drawn until something changes.
+    drawn: Option<Shot>,
+}
+
+impl Viewport {
+    pub fn new(renderer: Renderer, stage: Stage, mut shot: Shot) -> Result<Self> {
+        // The key light is placed by the camera; here it stays put while the camera moves.
+        if shot.sun.is_none() && stage.posed.lights.is_empty() {
+            shot.sun = stage.frame(&shot)?.sun.map(|sun| Sun::Toward(sun.back));
+        }
+        // A window has nothing behind it.
+        if shot.background == Background::Transparent {
+            shot.background = Shot::default().background;
+        }
+        Ok(Self { home: (shot.eye, shot.target), shot, renderer, stage, texture: None, drawn: None })
+    }
+
+    pub fn reset_view(&mut self) {
+        (self.shot.eye, self.shot.target) = self.home;
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui, window: &eframe::Frame) {
+        use egui::emath::GuiRounding;
+        let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
+        let rect = rect.round_to_pixels(ui.pixels_per_point());
+        let pixels = (rect.size() * ui.pixels_per_point()).round();
+        self.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
+
+        match self.steer(ui, &response).and_then(|()| self.redraw(window)) {
+            Ok(Some(texture)) => {
+                let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+                ui.painter().image(texture, rect, whole, Color32::WHITE);
+                self.label_panels(ui, rect);
+            }
+            Ok(None) => {}
+            Err(error) => {
+                _ = ui.put(
+                    rect,
+                    egui::Label::new(egui::RichText::new(error.to_string()).color(ui.visuals().error_fg_color)),
+                )
+            }
+        }
+    }
+
+    fn steer(&mut self, ui: &egui::Ui, response: &egui::Response) -> Result<()> {
+        let (scroll, pinch, shift) =
+            ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta(), input.modifiers.shift));
+        let zoom = if response.hovered() { pinch * (scroll / 400.0).exp() } else { 1.0 };
+        let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y) / response.rect.height().max(1.0);
+        // Until it is moved, the camera stays fitted to the window.
+        if zoom == 1.0 && drag == Vec2::ZERO {
+            return Ok(());
+        }
+        let frame = self.stage.frame(&self.shot)?;
+        let (viewpoint, focus) = (frame.viewpoint, frame.focus());
+        let mut orbit = Orbit::new(viewpoint.eye, focus);
+        if response.dragged_by(PointerButton::Primary) && !shift {
+            orbit.turn(drag);
+        } else {
+            orbit.pan(drag * 2.0 * viewpoint.half_extent(viewpoint.depth_of(focus)).y);
+        }
+        if zoom != 1.0 {
+            orbit.zoom(zoom, self.stage.posed.bounds.radius());
+        }
+        (self.shot.eye, self.shot.target) = (Some(Vector(orbit.eye())), Some(Vector(orbit.target)));
+        Ok(())
+    }
+
+    fn redraw(&mut self, window: &eframe::Frame) -> Result<Option<egui::TextureId>> {
+        let Some(state) = window.wgpu_render_state().filter(|_| self.drawn.as_ref() != Some(&self.shot)) else {
+            return Ok(self.texture);
+        };
+        let picture = self.renderer.draw(&self.stage.frame(&self.shot)?, Output::Display)?;
+        let (mut painter, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
+        match self.texture {
+            Some(texture) => painter.update_egui_texture_from_wgpu_texture(&state.device, &picture, filter, texture),
+            None => self.texture = Some(painter.register_native_texture(&state.device, &picture, filter)),
+        }
+        self.drawn = Some(self.shot.clone());
+        Ok(self.texture)
+    }
+
+    fn label_panels(&self, ui: &egui::Ui, rect: egui::Rect) {
+        let profiles = self.shot.profile.list();
+        let (painter, width) = (ui.painter(), rect.width() / profiles.len() as f32);
+        for (index, profile) in profiles.iter().enumerate().filter(|_| profiles.len() > 1) {
+            let left = rect.left() + width * index as f32;
+            if index > 0 {
+                painter.vline(left, rect.y_range(), (1.0, Color32::from_black_alpha(140)));
+            }
+            let text =
+                painter.layout_no_wrap(profile.title().to_owned(), egui::FontId::proportional(14.0), Color32::WHITE);
+            let place = egui::Rect::from_center_size(egui::pos2(left + width / 2.0, rect.top() + 22.0), text.size());
+            painter.rect_filled(place.expand2(egui::vec2(9.0, 4.0)), 5.0, Color32::from_black_alpha(140));
+            painter.galley(place.min, text, Color32::WHITE);
+        }
+    }
+}
