@@ -13,6 +13,8 @@ import package::common::math::{PI, pow5, square};
 // A point of a surface, ready to be lit.
 struct Point {
     normal: vec3f,
+    // The normal before any normal map.
+    surface_normal: vec3f,
     to_eye: vec3f,
     color: vec3f,
     metallic: f32,
@@ -53,11 +55,6 @@ fn schlick_fresnel(f0: vec3f, cosine: f32) -> vec3f {
 // Burley (2012), without the 1/π.
 fn burley_diffuse(f90: f32, n_dot_l: f32, n_dot_v: f32) -> f32 {
     return (1.0 + (f90 - 1.0) * pow5(1.0 - n_dot_l)) * (1.0 + (f90 - 1.0) * pow5(1.0 - n_dot_v));
-}
-
-// Specular occlusion from ambient occlusion (Lagarde and de Rousiers, 2014).
-fn lagarde_specular_occlusion(n_dot_v: f32, occlusion: f32, alpha: f32) -> f32 {
-    return saturate(pow(n_dot_v + occlusion, exp2(-16.0 * alpha - 1.0)) - 1.0 + occlusion);
 }
 
 // Takes the inverse square smoothly to zero at a lamp's range (Karis, 2013). `reach` is (distance / range)².

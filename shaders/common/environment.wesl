@@ -15,9 +15,9 @@ fn panorama_uv(direction: vec3f) -> vec2f {
 }
 
 fn read_level(level: i32, uv: vec2f) -> vec3f {
-    let halvings = min(level, 4);
+    let halvings = min(level, 3);
     let width = 1024 >> u32(halvings);
-    let left = 1024 - 2 * width + 64 * (level - halvings) + 2 * (level - 1);
+    let left = 1024 - 2 * width + 128 * (level - halvings) + 2 * (level - 1);
     let corner = select(vec2f(f32(left), 0.0), vec2f(0.0, 258.0), level == 0);
     let size = select(f32(width) * vec2f(1.0, 0.5), frame.atlas_sizes.zw, level == 0);
     let at = (corner + 1.0 + uv * size) / frame.atlas_sizes.xy;

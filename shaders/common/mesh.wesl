@@ -27,12 +27,14 @@ struct Varyings {
     @if(!DEPTH_ONLY) @location(0) relative: vec3f,
     @if(NORMALS) @location(1) normal: vec3f,
     @if(TANGENTS) @location(2) tangent: vec4f,
-    @if(COLORS) @location(3) color: vec4f,
+    @if(COLORS) @location(3) @interpolate(perspective, centroid) color: vec4f,
     @if(UVS) @location(4) uv: vec2f,
     @if(SEPARATE_UVS) @location(5) mask_uv: vec2f,
     @if(SEPARATE_UVS) @location(6) occlusion_uv: vec2f,
     @if(SEPARATE_UVS) @location(7) normal_uv: vec2f,
     @if(SEPARATE_UVS) @location(8) emission_uv: vec2f,
+    // A pixel's centre can lie outside a sliver that covers one of its samples, and there `normal` runs wild.
+    @if(NORMALS) @location(9) @interpolate(perspective, centroid) covered_normal: vec3f,
 }
 
 fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
@@ -50,6 +52,7 @@ fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
     let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
     @if(NORMALS) {
         out.normal = unit_or(cofactors * in.normal * handedness, vec3f(0.0));
+        out.covered_normal = out.normal;
     }
     @if(TANGENTS) {
         out.tangent = vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness);

@@ -38,11 +38,13 @@ fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
     let at = vec3f((clip.xy * vec2f(0.5, -0.5) + 0.5) * frame.shadow_resolution, clip.z);
 
     let tilt = vec2f(dot(normal, frame.shadow_right), -dot(normal, frame.shadow_up));
-    let slope = tilt / max(facing, 0.1) * (frame.shadow_texel_m / frame.shadow_depth_m);
+    let slope = tilt / max(facing, 0.01) * (frame.shadow_texel_m / frame.shadow_depth_m);
     let part = fract(at.xy + 0.5);
     let across = tent_taps(part.x);
     let down = tent_taps(part.y);
-    return down.weights.x * compare_row(at, slope, across, down.offsets.x)
+    let lit = down.weights.x * compare_row(at, slope, across, down.offsets.x)
         + down.weights.y * compare_row(at, slope, across, down.offsets.y)
         + down.weights.z * compare_row(at, slope, across, down.offsets.z);
+    // Rounding must not leave a trace of shadow in the open.
+    return min(lit * 1.00001, 1.0);
 }

@@ -1,4 +1,5 @@
-// Shades a mesh into the scene buffer, which holds premultiplied light.
+// Shades a mesh into the scene buffer, which holds premultiplied light and, in alpha, how much of the background
+// still shows. That way an opaque surface has no alpha to store, and can spend it on coverage.
 
 import package::common::brdf::{Point, Response, SUN, read_fgd};
 import package::common::environment::{ambient, reflection};
@@ -36,7 +37,9 @@ fn read_normals(in: Varyings, to_eye: vec3f, is_front: bool) -> Normals {
     // Which way the cross product points depends on the backend; the side in view faces the eye.
     let plane = unit_or(cross(unit_or(dpdy(in.relative), vec3f(0.0)), unit_or(dpdx(in.relative), vec3f(0.0))), to_eye);
     let flat = select(-plane, plane, (dot(plane, to_eye) >= 0.0) == is_front);
-    @if(NORMALS) let interpolated = select(flat, in.normal, dot(in.normal, in.normal) > 1e-12);
+    // Only extrapolation makes a normal longer than 1 (Vlachos, 2015).
+    @if(NORMALS) let given = select(in.normal, in.covered_normal, dot(in.normal, in.normal) > 1.01);
+    @if(NORMALS) let interpolated = select(flat, given, dot(given, given) > 1e-12);
     @if(!NORMALS) let interpolated = flat;
 
     var tilt = vec3f(0.0);
@@ -81,7 +84,8 @@ fn shade(in: Varyings, base: vec4f, is_front: bool) -> vec4f {
     let normals = read_normals(in, to_eye, is_front);
     let masks = read_masks(in);
     let emission = read_emission(in);
-    var point = Point(normals.shading, to_eye, max(base.rgb, vec3f(0.0)), masks.x, 1.0 - masks.y, masks.z, vec3f(0.0));
+    let color = max(base.rgb, vec3f(0.0));
+    var point = Point(normals.shading, normals.surface, to_eye, color, masks.x, 1.0 - masks.y, masks.z, vec3f(0.0));
     @if(FGD) {
         point.fgd = read_fgd(fgd_table, dot(point.normal, to_eye), point.perceptual_roughness);
     }
@@ -104,27 +108,18 @@ fn shade(in: Varyings, base: vec4f, is_front: bool) -> vec4f {
     return vec4f(light.diffuse + light.specular + emission, 1.0) * select(1.0, alpha, FADES);
 }
 
-struct Output {
-    @location(0) color: vec4f,
-    @if(SOFT_CUTOUT) @builtin(sample_mask) samples: u32,
-}
-
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> Output {
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let base = read_base_color(in);
-    var out: Output;
-    out.color = min(shade(in, base, is_front), vec4f(BRIGHTEST));
+    let color = min(shade(in, base, is_front), vec4f(BRIGHTEST));
     @if(SOFT_CUTOUT) {
-        // The share of the pixel that is above the cutoff, as a count of its four samples.
+        // The share of the pixel that is above the cutoff, in whole samples so that no driver dithers it.
         let change = fwidth(base.a);
-        let kept = select(step(material.cutoff, base.a), saturate((base.a - material.cutoff) / change + 0.5), change > 1e-3);
-        out.samples = (1u << u32(4.0 * kept + 0.5)) - 1u;
-        if out.samples == 0u {
-            discard;
-        }
+        let share = saturate((base.a - material.cutoff) / change + 0.5);
+        return vec4f(color.rgb, round(4.0 * select(step(material.cutoff, base.a), share, change > 1e-3)) / 4.0);
     }
     @if(CUTOUT && !SOFT_CUTOUT) if base.a < material.cutoff {
         discard;
     }
-    return out;
+    @if(!SOFT_CUTOUT) return vec4f(color.rgb, select(0.0, color.a, FADES || KEEPS_REFLECTIONS));
 }

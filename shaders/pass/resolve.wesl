@@ -56,6 +56,12 @@ fn decode(encoded: vec3f) -> vec3f {
     return linear_from_srgb(encoded);
 }
 
+// The scene buffer holds one minus alpha.
+fn read_sample(texel: vec2i, index: i32) -> vec4f {
+    let stored = textureLoad(scene, texel, index);
+    return vec4f(stored.rgb, 1.0 - stored.a);
+}
+
 // One premultiplied sample as the display shows it, in the space in which the profile blends.
 fn develop(sample: vec4f) -> vec4f {
     if RAW {
@@ -73,10 +79,10 @@ fn develop(sample: vec4f) -> vec4f {
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let texel = vec2i(position.xy) - settings.corner;
-    var mean = develop(textureLoad(scene, texel, 0));
+    var mean = develop(read_sample(texel, 0));
     @if(MULTISAMPLED) {
-        mean += develop(textureLoad(scene, texel, 1)) + develop(textureLoad(scene, texel, 2));
-        mean = (mean + develop(textureLoad(scene, texel, 3))) / 4.0;
+        mean += develop(read_sample(texel, 1)) + develop(read_sample(texel, 2));
+        mean = (mean + develop(read_sample(texel, 3))) / 4.0;
     }
 
     @if(GAMMA) let background = settings.background;

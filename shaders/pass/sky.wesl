@@ -19,6 +19,6 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let radiance = min(sky(normalize(in.direction)), vec3f(65000.0));
-    @if(GAMMA) return vec4f(srgb_from_linear(radiance), 1.0);
-    @if(!GAMMA) return vec4f(radiance, 1.0);
+    @if(GAMMA) return vec4f(srgb_from_linear(radiance), 0.0);
+    @if(!GAMMA) return vec4f(radiance, 0.0);
 }

@@ -1,8 +1,7 @@
 // The glTF 2.0 specification's appendix B for lights, and an energy-preserving split sum for the environment.
 
 import package::common::brdf::{
-    Point, Response, ggx_distribution, lagarde_specular_occlusion, mirror_ray, range_window, schlick_fresnel,
-    smith_visibility,
+    Point, Response, ggx_distribution, mirror_ray, range_window, schlick_fresnel, smith_visibility,
 };
 import package::common::math::{PI, square, unit_or};
 
@@ -54,6 +53,27 @@ fn specular_albedo(f0: vec3f, fgd: vec3f) -> Albedo {
     return Albedo(single, single * lost / (1.0 - lost));
 }
 
+// The share of a lobe, `spread` radians to its edge, that lies within a cone whose rim is `margin` radians beyond the
+// lobe's axis (Oat and Sander, 2007).
+fn cone_overlap(margin: f32, spread: f32) -> f32 {
+    // Never quite 0, so that two overlaps can be divided.
+    return smoothstep(-spread, spread, margin) + 1e-4;
+}
+
+// Ambient occlusion is taken as a cone of open sky around the surface's own normal (Jimenez et al., 2016), which also
+// keeps a bump from reflecting what is below the horizon. The split sum has already left out what is below the
+// shading normal's horizon, so the overlap is measured against that one's. The roughest lobe is occluded as diffuse
+// light is.
+fn specular_occlusion(point: Point) -> f32 {
+    let ray = normalize(reflection_ray(point));
+    let opening = acos(sqrt(1.0 - point.occlusion));
+    let spread = acos(pow(0.1, square(square(point.perceptual_roughness)))) + 0.05;
+    let from_surface = acos(clamp(dot(ray, point.surface_normal), -1.0, 1.0));
+    let from_shading = acos(clamp(dot(ray, point.normal), -1.0, 1.0));
+    let open = cone_overlap(opening - from_surface, spread) / cone_overlap(PI / 2.0 - from_shading, spread);
+    return mix(saturate(open), point.occlusion, point.perceptual_roughness);
+}
+
 fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {
     let dielectric = specular_albedo(DIELECTRIC_F0, point.fgd);
     let metal = specular_albedo(saturate(point.color), point.fgd);
@@ -61,10 +81,8 @@ fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {
     let multiple = mix(dielectric.multiple, metal.multiple, point.metallic);
     let diffuse = point.color * (1.0 - point.metallic) * (1.0 - dielectric.single - dielectric.multiple);
 
-    let n_dot_v = max(dot(point.normal, point.to_eye), 1e-4);
-    let unblocked = lagarde_specular_occlusion(n_dot_v, point.occlusion, square(point.perceptual_roughness));
     let scattered = ambient * point.occlusion;
-    return Response(diffuse * scattered, single * reflection * unblocked + multiple * scattered);
+    return Response(diffuse * scattered, single * reflection * specular_occlusion(point) + multiple * scattered);
 }
 
 // In glTF alpha is coverage, so it fades everything.

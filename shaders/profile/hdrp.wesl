@@ -1,8 +1,8 @@
 // Unity's HDRP/Lit: the Standard material type, forward, with Specular Fade off and exposure fixed at 1.
 
 import package::common::brdf::{
-    Point, Response, burley_diffuse, ggx_distribution, lagarde_specular_occlusion, mirror_ray, range_window,
-    schlick_fresnel, smith_visibility, unity_normal_xy,
+    Point, Response, burley_diffuse, ggx_distribution, mirror_ray, range_window, schlick_fresnel,
+    smith_visibility, unity_normal_xy,
 };
 import package::common::math::{PI, square};
 
@@ -65,6 +65,11 @@ fn reflection_ray(point: Point) -> vec3f {
     let kept = (sqrt(gloss) + alpha) * saturate(square(gloss) + gloss * square(n_dot_v));
     let mirror = mirror_ray(point);
     return mix(mix(point.normal, mirror, kept), mirror, smoothstep(0.0, 1.0, square(alpha)));
+}
+
+// Specular occlusion from ambient occlusion (Lagarde and de Rousiers, 2014).
+fn lagarde_specular_occlusion(n_dot_v: f32, occlusion: f32, alpha: f32) -> f32 {
+    return saturate(pow(n_dot_v + occlusion, exp2(-16.0 * alpha - 1.0)) - 1.0 + occlusion);
 }
 
 // Occlusion lightened and tinted by light that bounces within it (Jimenez et al., 2016).

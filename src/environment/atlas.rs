@@ -28,7 +28,7 @@ pub struct Atlas {
 impl Atlas {
     pub(super) fn new(panorama: &Panorama, pyramid: &Pyramid) -> Self {
         let filter = |level: usize| {
-            let width = (FINEST_WIDTH >> (level - 1)).max(64);
+            let width = (FINEST_WIDTH >> (level - 1)).max(128);
             match level {
                 IRRADIANCE_LEVEL => pyramid.convolve(width, |cosine| cosine),
                 _ => pyramid.convolve(width, ggx_lobe(roughness_of(level))),

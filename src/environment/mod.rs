@@ -40,6 +40,9 @@ impl Environment {
 
     pub fn from_panorama(panorama: &Panorama) -> Self {
         let pyramid = Pyramid::new(panorama);
-        Self { harmonics: harmonics::project(pyramid.at_width(64)), atlas: Some(Atlas::new(panorama, &pyramid)) }
+        Self {
+            harmonics: harmonics::project(&pyramid.finest().averaged(64)),
+            atlas: Some(Atlas::new(panorama, &pyramid)),
+        }
     }
 }

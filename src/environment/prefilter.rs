@@ -1,6 +1,6 @@
 //! Convolves a panorama with a lobe, by quadrature: a small bright sun gives no noise and loses no energy.
 //!
-//! A GGX lobe has a sharp peak and a long, smooth tail. It is cut into rings, each twice as wide as the last, and each
+//! A GGX lobe has a sharp peak and a long, smooth tail. It is split into rings, each twice as wide as the last, and each
 //! ring is applied to a copy of the panorama just fine enough for it. All texels of a row share their weights.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
@@ -11,16 +11,20 @@ use rayon::prelude::*;
 use super::Panorama;
 
 pub const FINEST_WIDTH: usize = 512;
-const COARSEST_WIDTH: usize = 32;
-/// How far a ring reaches, in texels of the level that it is applied to.
-const RING_TEXELS: f32 = 5.0;
+const COARSEST_WIDTH: usize = 64;
+
+/// The chord out to which a level's ring reaches. More texels are more exact, and are cheap on the coarser levels.
+fn reach(level: &Panorama) -> f32 {
+    let texels = if level.width == FINEST_WIDTH { 4.0 } else { 7.0 };
+    texels * TAU / level.width as f32
+}
 
 /// A panorama at halving sizes, finest first.
 pub struct Pyramid(Vec<Panorama>);
 
 impl Pyramid {
     pub fn new(panorama: &Panorama) -> Self {
-        let finest = panorama.averaged(panorama.width.next_power_of_two().clamp(64, FINEST_WIDTH));
+        let finest = panorama.averaged(panorama.width.next_power_of_two().clamp(COARSEST_WIDTH, FINEST_WIDTH));
         let halve = |level: &Panorama| (level.width > COARSEST_WIDTH).then(|| level.averaged(level.width / 2));
         Self(std::iter::successors(Some(finest), halve).collect())
     }
@@ -29,15 +33,14 @@ impl Pyramid {
         &self.0[self.0.partition_point(|level| level.width > width)..]
     }
 
-    pub fn at_width(&self, width: usize) -> &Panorama {
-        &self.no_wider_than(width)[0]
+    pub fn finest(&self) -> &Panorama {
+        &self.0[0]
     }
 
     /// The mean radiance around each direction, weighted by `lobe` of the cosine of the angle from that direction.
     pub fn convolve(&self, width: usize, lobe: impl Fn(f32) -> f32 + Sync) -> Panorama {
         let levels = self.no_wider_than(width);
         let ring = |index: usize| {
-            let reach = |level: &Panorama| RING_TEXELS * TAU / level.width as f32;
             let inner = index.checked_sub(1).map_or(0.0, |finer| reach(&levels[finer]));
             Ring { inner, outer: if index + 1 == levels.len() { f32::INFINITY } else { reach(&levels[index]) } }
         };
@@ -68,7 +71,8 @@ pub fn ggx_lobe(perceptual_roughness: f32) -> impl Fn(f32) -> f32 + Sync {
     }
 }
 
-/// The part of a lobe between two chord lengths on the unit sphere. Its edges are soft, and rings add up to one.
+/// A lobe with its peak flattened out to the chord `inner`, less the lobe flattened out to `outer`. Such rings are
+/// smooth and add up to the lobe, as in multilevel summation (Skeel et al., 2002).
 struct Ring {
     inner: f32,
     outer: f32,
@@ -76,12 +80,13 @@ struct Ring {
 
 impl Ring {
     fn weight(&self, cosine: f32, lobe: impl Fn(f32) -> f32) -> f32 {
-        let chord = (2.0 - 2.0 * cosine).max(0.0).sqrt();
-        let within = |reach: f32| {
-            let t = if chord < reach { (2.0 - 2.0 * chord / reach).min(1.0) } else { 0.0 };
-            t * t * (3.0 - 2.0 * t)
+        let chord_squared = (2.0 - 2.0 * cosine).max(0.0);
+        let flattened = |reach: f32| match reach * reach {
+            f32::INFINITY => 0.0,
+            edge if chord_squared < edge => lobe(1.0 - (chord_squared + edge).powi(2) / (8.0 * edge)),
+            _ => lobe(cosine),
         };
-        (within(self.outer) - within(self.inner)) * lobe(cosine)
+        flattened(self.inner) - flattened(self.outer)
     }
 
     /// The integral over the hemisphere. Texels sample a narrow peak too coarsely to weigh it against the tail.
@@ -138,7 +143,7 @@ mod tests {
     fn rings_agree_with_a_sum_over_every_texel() {
         let panorama = Panorama::from_fn(512, sky);
         let (pyramid, directions) = (Pyramid::new(&panorama), panorama.directions());
-        for (roughness, width) in [(0.215, 256), (0.342, 128), (0.492, 64), (1.0, 64)] {
+        for (roughness, width) in [(0.215, 256), (0.342, 128), (0.492, 128), (1.0, 128)] {
             let lobe = ggx_lobe(roughness);
             let filtered = pyramid.convolve(width, &lobe);
             let (mut error, mut size) = (0.0, 0.0);

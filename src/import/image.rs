@@ -21,6 +21,10 @@ pub fn decode_image(image: &Image) -> Result<DynamicImage> {
 
 /// Decodes an image, telling its format by its bytes: names and MIME types are often wrong.
 pub fn decode_image_bytes(bytes: &[u8]) -> Result<DynamicImage> {
+    if bytes.starts_with(b"\xABKTX 20") {
+        let message = "this KTX2 image needs KHR_texture_basisu, which palletview does not read";
+        return Err(Diagnostic::error(Code::Unsupported, message, "export it as PNG, JPEG or WebP"));
+    }
     // TGA alone has no signature.
     let signed_format = image::guess_format(bytes).ok();
     let undecodable = |error: ImageError| {

@@ -51,6 +51,12 @@ impl Gpu {
         format!("{}, {:?}, {}", info.name, info.backend, info.driver_info)
     }
 
+    /// Whether a shader can read a texture's samples one by one. wgpu's OpenGL backend makes such a texture wrongly,
+    /// and says nothing.
+    pub(super) fn reads_samples(&self) -> bool {
+        self.adapter.get_info().backend != wgpu::Backend::Gl
+    }
+
     /// Fails if the device has reported an error.
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(self.failure(fault)))
@@ -100,7 +106,11 @@ impl Gpu {
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
+            usage: if samples == 1 || self.reads_samples() {
+                usage | wgpu::TextureUsages::TEXTURE_BINDING
+            } else {
+                usage
+            },
             view_formats: &[],
         });
         texture.create_view(&Default::default())

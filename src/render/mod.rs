@@ -181,7 +181,16 @@ impl Renderer {
             || {
                 let gpu = self.gpu.wait()?;
                 let resident = Resident::new(gpu, frame, output, self.resident.take())?;
-                self.pipelines.prepare(gpu, &resident.fixtures, plans.iter().flat_map(PanelPlan::pipelines));
+                let resolves: Vec<_> = frame
+                    .panels
+                    .iter()
+                    .map(|panel| resolve::pipeline(frame, panel.profile, &resident.targets))
+                    .collect();
+                self.pipelines.prepare(
+                    gpu,
+                    &resident.fixtures,
+                    plans.iter().flat_map(PanelPlan::pipelines).chain(&resolves),
+                );
                 Ok(resident)
             },
         );

@@ -82,7 +82,11 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
         },
         primitive: key.primitive,
         depth_stencil: key.depth.clone(),
-        multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
+        multisample: wgpu::MultisampleState {
+            count: key.samples,
+            mask: !0,
+            alpha_to_coverage_enabled: interface.contains(Interface::SOFT_CUTOUT),
+        },
         fragment: key.has_fragment_stage.then_some(wgpu::FragmentState {
             module: &module.compiled,
             entry_point: Some("fragment"),

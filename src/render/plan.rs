@@ -7,7 +7,7 @@ use glam::{Mat4, UVec2};
 use super::Output;
 use super::geometry::VertexLayout;
 use super::materials::{MaterialKey, Materials};
-use super::pass::{backdrop, forward, resolve, shadow};
+use super::pass::{backdrop, forward, shadow};
 use super::pipelines::PipelineKey;
 use super::shader::{Interface, Switches};
 use crate::profile::{Blend, Surface};
@@ -22,7 +22,6 @@ pub struct PanelPlan {
     /// The sky and the floor: behind whatever blends, and hidden by whatever does not.
     pub backdrops: Vec<backdrop::Backdrop>,
     pub blended: Vec<MeshDraw>,
-    pub resolve: PipelineKey,
 }
 
 #[derive(Clone)]
@@ -64,13 +63,12 @@ impl PanelPlan {
             opaque: opaque.into_iter().map(|(_, draw)| draw).collect(),
             backdrops: backdrop::plan(frame, panel.profile),
             blended: blended.into_iter().map(|(_, draw)| draw).collect(),
-            resolve: resolve::pipeline(frame, panel.profile, output),
         }
     }
 
     pub fn pipelines(&self) -> impl Iterator<Item = &PipelineKey> {
         let meshes = self.casters.iter().chain(&self.opaque).chain(&self.blended).map(|draw| &draw.pipeline);
-        meshes.chain(self.backdrops.iter().map(|backdrop| &backdrop.pipeline)).chain([&self.resolve])
+        meshes.chain(self.backdrops.iter().map(|backdrop| &backdrop.pipeline))
     }
 }
 

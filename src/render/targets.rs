@@ -8,8 +8,11 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::stage::Frame;
 
 pub struct Targets {
+    pub output: Output,
     pub shadow: Option<wgpu::TextureView>,
     pub scene: wgpu::TextureView,
+    /// The mean of each pixel's samples, on an adapter that cannot read them from `scene`.
+    pub averaged: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
     pub picture: wgpu::TextureView,
 }
@@ -21,8 +24,9 @@ impl Targets {
             let message = format!("{size} is wider than the {most} pixels that this adapter can draw");
             return Err(Diagnostic::error(Code::TooLarge, message, "ask for a smaller --size"));
         }
-        let [shadow, scene, depth, picture] =
-            before.map(|old| [old.shadow, Some(old.scene), Some(old.depth), Some(old.picture)]).unwrap_or_default();
+        let [shadow, scene, averaged, depth, picture] = before
+            .map(|old| [old.shadow, Some(old.scene), old.averaged, Some(old.depth), Some(old.picture)])
+            .unwrap_or_default();
         let target = |label, old: Option<wgpu::TextureView>, shape, usage| {
             let kept = old.filter(|old| shape_of(old.texture()) == shape);
             kept.unwrap_or_else(|| gpu.texture(label, shape, wgpu::TextureUsages::RENDER_ATTACHMENT | usage))
@@ -33,10 +37,13 @@ impl Targets {
         };
         let (plain, readable) = (wgpu::TextureUsages::empty(), wgpu::TextureUsages::COPY_SRC);
         Ok(Self {
+            output,
             shadow: frame
                 .shadow
                 .map(|volume| target("shadow", shadow, TextureShape::new([volume.resolution; 2], DEPTH_FORMAT), plain)),
             scene: target("scene", scene, tile(SCENE_FORMAT), plain),
+            averaged: (frame.shot.aa.samples() > 1 && !gpu.reads_samples())
+                .then(|| target("averaged", averaged, TextureShape { samples: 1, ..tile(SCENE_FORMAT) }, plain)),
             depth: target("depth", depth, tile(DEPTH_FORMAT), plain),
             picture: target(
                 "picture",
@@ -45,6 +52,11 @@ impl Targets {
                 readable,
             ),
         })
+    }
+
+    /// What the resolve pass reads.
+    pub fn light(&self) -> &wgpu::TextureView {
+        self.averaged.as_ref().unwrap_or(&self.scene)
     }
 }
 

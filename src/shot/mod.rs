@@ -55,7 +55,7 @@ pub struct Shot {
     pub env: EnvironmentChoice,
 
     /// sky, transparent or #rrggbb
-    #[arg(long, default_value = "#6b6b6b")]
+    #[arg(long, default_value = "#4d4d4d")]
     pub background: Background,
 
     /// Add a floor under the model that catches its shadow

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::value::{MapAccessDeserializer, SeqDeserializer, StrDeserializer};
+use serde::de::value::{SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 
@@ -201,7 +201,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     ) -> Result<V::Value, Fault> {
         match &self.json.value {
             JsonValue::Text(name) => visitor.visit_enum(StrDeserializer::new(name)),
-            JsonValue::Object(_) => visitor.visit_enum(MapAccessDeserializer::new(TagThenValue(self))),
+            JsonValue::Object(_) => visitor.visit_enum(self),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -262,20 +262,35 @@ impl<'a> de::MapAccess<'a> for PlaceThenValue<'a> {
     }
 }
 
-/// Shows a tagged object to an enum as a map from its tag to itself.
-struct TagThenValue<'a>(Reader<'a>);
-
-impl<'a> de::MapAccess<'a> for TagThenValue<'a> {
+/// An object whose `$type` names its variant.
+impl<'a> de::EnumAccess<'a> for Reader<'a> {
     type Error = Fault;
+    type Variant = Self;
 
-    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
-        match self.0.json.get(TAG) {
-            Some(tag @ Json { value: JsonValue::Text(_), .. }) => self.0.child(tag, seed, false).map(Some),
+    fn variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        match self.json.get(TAG) {
+            Some(tag @ Json { value: JsonValue::Text(_), .. }) => Ok((self.child(tag, seed, false)?, self)),
             _ => Err(de::Error::missing_field(TAG)),
         }
     }
+}
 
-    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self.0)
+impl<'a> de::VariantAccess<'a> for Reader<'a> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_any(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'a>>(self, keys: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_struct("", keys, visitor)
     }
 }

@@ -188,7 +188,7 @@ fn upright(back: Vec3) -> Mat3 {
 /// From the front right, and from higher up the flatter the model lies.
 fn three_quarter(bounds: Bounds) -> Vec3 {
     let size = bounds.size();
-    let tallness = (size.y / size.x.min(size.z).max(f32::MIN_POSITIVE) / 0.6).min(1.0);
-    let (around, up) = (30f32.to_radians(), (40.0 - 24.0 * tallness).to_radians());
+    let tallness = size.y / size.x.min(size.z).max(f32::MIN_POSITIVE);
+    let (around, up) = (30f32.to_radians(), (12.0 + 28.0 * (-0.9 * tallness).exp()).to_radians());
     Vec3::new(around.sin() * up.cos(), up.sin(), around.cos() * up.cos())
 }

@@ -63,7 +63,7 @@ impl Viewport {
     fn steer(&mut self, ui: &egui::Ui, response: &egui::Response) -> Result<()> {
         let (scroll, pinch, shift) =
             ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta(), input.modifiers.shift));
-        let zoom = if response.hovered() { pinch * (scroll / 400.0).exp() } else { 1.0 };
+        let zoom = if response.hovered() { pinch * (scroll / 600.0).exp() } else { 1.0 };
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y) / response.rect.height().max(1.0);
         // Until it is moved, the camera stays fitted to the window.
         if zoom == 1.0 && drag == Vec2::ZERO {

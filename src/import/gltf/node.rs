@@ -57,25 +57,17 @@ fn traverse(document: &Document) -> Result<Vec<Visit>> {
         None => (0..parents.len()).filter(|&node| parents[node].is_none()).collect(),
     };
     let mut walk = Walk { document, visits: Vec::new(), visited: vec![false; parents.len()] };
-    let top = |node: usize| {
-        let ancestors = std::iter::successors(Some(node), |&node| parents[node]);
-        let depth_limit = limits::NODE_DEPTH.most as usize;
-        match ancestors.take(depth_limit + 1).enumerate().last() {
-            Some((depth, top)) if depth < depth_limit => Ok(top),
-            _ => Err(malformed(format!("node {node} is its own ancestor, or lies over {depth_limit} levels deep"))),
-        }
-    };
     // Some exporters list child nodes among the roots as well; true roots go first, so that those keep their parents.
     let mut roots =
         roots.into_iter().map(|root| Ok((*lookup(&parents, root, "node")?, root))).collect::<Result<Vec<_>>>()?;
     roots.sort_by_key(|(parent, _)| parent.is_some());
     for (_, root) in roots {
-        top(root)?;
         walk.descend(root, true)?;
     }
     for joint in document.skins.iter().flat_map(|skin| &skin.joints).map(json::Index::value) {
         if walk.visited.get(joint) == Some(&false) {
-            walk.descend(top(joint)?, false)?;
+            let top = std::iter::successors(Some(joint), |&node| parents[node]).last();
+            walk.descend(top.unwrap_or(joint), false)?;
         }
     }
     Ok(walk.visits)
@@ -89,6 +81,15 @@ fn find_parents(document: &Document) -> Result<Vec<Option<usize>>> {
             if let Some(other) = parents[child].replace(parent).filter(|&other| other != parent) {
                 return Err(malformed(format!("node {child} has two parents, nodes {other} and {parent}")));
             }
+        }
+    }
+    // Each climb stops at a node that an earlier one passed; meeting its own trail is a cycle.
+    let mut climbed_from = vec![None; parents.len()];
+    for start in 0..parents.len() {
+        let mut ancestors = std::iter::successors(Some(start), |&node| parents[node]);
+        let met = ancestors.find_map(|node| Some((node, climbed_from[node].replace(start)?)));
+        if let Some((node, _)) = met.filter(|&(_, earlier)| earlier == start) {
+            return Err(malformed(format!("node {node} is its own ancestor")));
         }
     }
     Ok(parents)

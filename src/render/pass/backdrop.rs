@@ -1,7 +1,7 @@
 //! The sky and the floor, which the forward pass draws between its opaque and its blended meshes.
 
 use super::depth_state;
-use super::forward::scene_target;
+use super::forward::{OVER, scene_target};
 use crate::profile::Profile;
 use crate::render::pipelines::PipelineKey;
 use crate::render::shader::{Interface, Program, Switches, Variant};
@@ -25,7 +25,7 @@ pub fn plan(frame: &Frame<'_>, profile: Profile) -> Vec<Backdrop> {
                 ..Default::default()
             },
             depth: depth_state(wgpu::CompareFunction::GreaterEqual, false),
-            color: scene_target(program == Program::Ground),
+            color: scene_target((program == Program::Ground).then_some(OVER)),
             has_fragment_stage: true,
             samples: frame.shot.aa.samples(),
         },

@@ -1,8 +1,8 @@
 //! Shades the scene into a buffer of premultiplied light.
 
-use wgpu::Face;
+use wgpu::{BlendComponent, BlendFactor, BlendState, Face};
 
-use super::{Recorder, depth_state};
+use super::{Recorder, color_attachment, depth_state};
 use crate::profile::{Blend, Profile, Surface};
 use crate::render::Output;
 use crate::render::fixtures::SCENE_FORMAT;
@@ -62,22 +62,32 @@ pub fn pipelines(
             ..Default::default()
         },
         depth: depth_state(wgpu::CompareFunction::GreaterEqual, !blends),
-        color: scene_target(blends),
+        color: scene_target(blends.then_some(OVER).or(interface.contains(Interface::SOFT_CUTOUT).then_some(COVER))),
         has_fragment_stage: true,
         samples: shot.aa.samples(),
     };
     culled.iter().map(pipeline).collect()
 }
 
-pub fn scene_target(blends: bool) -> Option<wgpu::ColorTargetState> {
-    Some(wgpu::ColorTargetState {
-        blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        ..SCENE_FORMAT.into()
-    })
+/// Blends premultiplied light over the scene buffer, whose alpha is how much of the background still shows.
+pub const OVER: BlendState = BlendState {
+    color: BlendComponent::OVER,
+    alpha: BlendComponent { src_factor: BlendFactor::Zero, ..BlendComponent::OVER },
+};
+
+/// Replaces the scene buffer's light and hides the background, whatever alpha the shader gives for coverage.
+const COVER: BlendState = BlendState {
+    color: BlendComponent::REPLACE,
+    alpha: BlendComponent { src_factor: BlendFactor::Zero, ..BlendComponent::REPLACE },
+};
+
+pub fn scene_target(blend: Option<BlendState>) -> Option<wgpu::ColorTargetState> {
+    Some(wgpu::ColorTargetState { blend, ..SCENE_FORMAT.into() })
 }
 
 pub fn record(recorder: &mut Recorder<'_>, plan: &PanelPlan, frame_group: &wgpu::BindGroup, targets: &Targets) {
-    let color = (&targets.scene, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+    let mut color = color_attachment(&targets.scene, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+    color.resolve_target = targets.averaged.as_ref();
     let depth = (&targets.depth, wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
     let mut pass = recorder.begin("forward", Some(color), Some(depth));
     pass.set_bind_group(0, frame_group, &[]);

@@ -24,13 +24,10 @@ impl Recorder<'_> {
     fn begin(
         &mut self,
         name: &'static str,
-        color: Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>,
+        color: Option<wgpu::RenderPassColorAttachment<'_>>,
         depth: Option<(&wgpu::TextureView, wgpu::Operations<f32>)>,
     ) -> wgpu::RenderPass<'static> {
-        let color = color.map(|(view, load)| {
-            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
-        });
+        let color = color.map(Some);
         let pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: color.as_slice(),
@@ -52,6 +49,11 @@ impl Recorder<'_> {
             self.geometry.draw(pass, draw.batch, draw.placements.clone(), draw.pipeline.variant.interface);
         }
     }
+}
+
+fn color_attachment(view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
 
 fn depth_state(compare: wgpu::CompareFunction, writes: bool) -> Option<wgpu::DepthStencilState> {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec4};
 
-use super::Recorder;
+use super::{Recorder, color_attachment};
 use crate::profile::Profile;
 use crate::render::Output;
 use crate::render::fixtures::Fixtures;
@@ -25,15 +25,16 @@ struct Settings {
     padding: f32,
 }
 
-pub fn pipeline(frame: &Frame<'_>, profile: Profile, output: Output) -> PipelineKey {
+pub fn pipeline(frame: &Frame<'_>, profile: Profile, targets: &Targets) -> PipelineKey {
     let shot = frame.shot;
     // A debug view is linear in every profile, and is not tone-mapped.
     let (profile, tone_map) =
         if shot.debug.is_some() { (Profile::Gltf, ToneMap::None) } else { (profile, shot.tonemap) };
-    let interface = if shot.aa.samples() > 1 { Interface::MULTISAMPLED } else { Interface::empty() };
+    let interface =
+        if targets.light().texture().sample_count() > 1 { Interface::MULTISAMPLED } else { Interface::empty() };
     PipelineKey {
         variant: Variant { program: Program::Resolve, profile: profile.color_space_only(), interface },
-        switches: match (output, tone_map.for_profile(profile)) {
+        switches: match (targets.output, tone_map.for_profile(profile)) {
             (Output::Linear, _) => Switches::RAW,
             (_, ToneMap::Auto | ToneMap::None) => Switches::empty(),
             (_, ToneMap::Neutral) => Switches::NEUTRAL,
@@ -44,7 +45,7 @@ pub fn pipeline(frame: &Frame<'_>, profile: Profile, output: Output) -> Pipeline
         vertices: None,
         primitive: wgpu::PrimitiveState::default(),
         depth: None,
-        color: Some(output.format().into()),
+        color: Some(targets.output.format().into()),
         has_fragment_stage: true,
         samples: 1,
     }
@@ -71,14 +72,14 @@ pub fn record(
         padding: 0.0,
     };
     let buffer = gpu.filled_buffer("resolve", bytemuck::bytes_of(&settings), wgpu::BufferUsages::UNIFORM);
-    let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(&targets.scene)];
-    let group = gpu.bind(fixtures.resolve_layout(shot.aa.samples() > 1), resources);
+    let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(targets.light())];
+    let group = gpu.bind(fixtures.resolve_layout(targets.light().texture().sample_count() > 1), resources);
 
     let load = if corner == UVec2::ZERO { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
-    let mut pass = recorder.begin("resolve", Some((&targets.picture, load)), None);
+    let mut pass = recorder.begin("resolve", Some(color_attachment(&targets.picture, load)), None);
     let size = tile.size.min(Tile::panel_size(frame) - tile.corner);
     pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-    pass.set_pipeline(recorder.pipelines.get(&plan.resolve));
+    pass.set_pipeline(recorder.pipelines.get(&pipeline(frame, plan.panel.profile, targets)));
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);
 }

@@ -1,0 +1,99 @@
+//! Other people's models and reference renders, from the folder that `PALLETVIEW_CORPUS` names.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use image::RgbaImage;
+use image::imageops::{FilterType, resize};
+use palletview::source::Source;
+use serde_json::Value;
+
+use crate::support::{Folder, display};
+
+fn corpus(path: &str) -> PathBuf {
+    Path::new(&std::env::var_os("PALLETVIEW_CORPUS").expect("PALLETVIEW_CORPUS names the corpus")).join(path)
+}
+
+fn scenarios(file: &str) -> Vec<Value> {
+    let json: Value = serde_json::from_slice(&fs::read(corpus(file)).unwrap()).unwrap();
+    json["scenarios"].as_array().unwrap().clone()
+}
+
+/// Renders a scenario at `multiple` times the size of its reference images.
+fn render(scenario: &Value, multiple: f64, options: &str) -> RgbaImage {
+    let number = |pointer| scenario.pointer(pointer).unwrap().as_f64().unwrap();
+    let (theta, phi) = (number("/orbit/theta").to_radians(), number("/orbit/phi").to_radians());
+    let target = glam::DVec3::new(number("/target/x"), number("/target/y"), number("/target/z"));
+    let eye = target
+        + number("/orbit/radius") * glam::DVec3::new(phi.sin() * theta.sin(), phi.cos(), phi.sin() * theta.cos());
+    let [eye, target] = [eye, target].map(|point| format!("{},{},{}", point.x, point.y, point.z));
+    let [width, height] = ["/goldenPixels/width", "/goldenPixels/height"].map(|side| number(side) * multiple);
+    let camera = format!("--size {width}x{height} --eye {eye} --target {target} --fov {}", number("/verticalFoV"));
+    display(
+        &corpus(scenario["model"].as_str().unwrap()),
+        &format!("{camera} --sun none --background transparent {options}"),
+    )
+}
+
+fn reference(path: &Value) -> RgbaImage {
+    image::open(corpus(path.as_str().unwrap())).unwrap().into_rgba8()
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn every_model_renders_or_names_the_extension_that_it_needs() {
+    let files =
+        ["gltf", "scenes"].into_iter().flat_map(|folder| Source::folder(&corpus(folder)).unwrap().files().unwrap());
+    let models: Vec<_> = files.filter(|file| file.has_extension("glb") || file.has_extension("gltf")).collect();
+    assert!(models.len() > 40, "only {} models", models.len());
+    for path in models.iter().filter_map(|model| model.disk_path()) {
+        let needs = [("-Draco", 2, "KHR_draco_mesh_compression"), ("-KTX2", 1, "KHR_texture_basisu")];
+        if let Some((_, code, extension)) = needs.into_iter().find(|(mark, ..)| path.to_string_lossy().contains(mark)) {
+            Folder::new().run(&format!("render {} -o out.png --size 8x8", path.display())).expect(code, &[extension]);
+            continue;
+        }
+        let picture = display(&path, "--size 128x128 --background transparent");
+        let visible =
+            picture.pixels().filter(|pixel| pixel[3] > 0 && pixel.0[..3].iter().any(|&channel| channel > 40)).count();
+        assert!(visible > 100, "{} shows {visible} pixels", path.display());
+    }
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn silhouettes_overlap_the_reference_renders() {
+    let scenarios = scenarios("fidelity/silhouettes.json");
+    assert_eq!(scenarios.len(), 11);
+    for scenario in scenarios {
+        let ours = render(&scenario, 1.0, "--env none");
+        let theirs = reference(scenario["goldens"].as_object().unwrap().values().next().unwrap());
+        let covered = || ours.pixels().zip(theirs.pixels()).map(|(a, b)| (a[3] > 127, b[3] > 127));
+        let overlap =
+            covered().filter(|&(a, b)| a && b).count() as f64 / covered().filter(|&(a, b)| a || b).count() as f64;
+        println!("{}: {overlap:.4}", scenario["name"]);
+        assert!(overlap >= 0.98, "{} overlaps by {overlap}", scenario["name"]);
+    }
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn the_helmet_is_closer_to_the_path_tracers_than_other_real_time_renderers_are() {
+    /// three.js, the best of them.
+    const BEST_PEER: f32 = 0.0674;
+    let scenario = &scenarios("fidelity/scenarios.json")[0];
+    let lighting = corpus(scenario["lighting"].as_str().unwrap());
+    let over_black = |mut picture: RgbaImage| {
+        picture
+            .pixels_mut()
+            .for_each(|p| p.0 = p.0.map(|channel| ((u32::from(channel) * u32::from(p[3]) + 127) / 255) as u8));
+        let small = image::DynamicImage::from(resize(&picture, 512, 512, FilterType::Lanczos3));
+        flip_rs::RgbImage::new(512, 512, small.into_rgb8().into_raw()).unwrap()
+    };
+    let ours = over_black(render(scenario, 3.0, &format!("--tonemap aces-hill --env {}", lighting.display())));
+    let scores = ["blender-cycles", "stellar"].map(|tracer| {
+        flip_rs::ldr_flip(&over_black(reference(&scenario["goldens"][tracer])), &ours, 67.0).unwrap().statistics().mean
+    });
+    let mean = scores[0].midpoint(scores[1]);
+    println!("mean FLIP {mean:.4} of {scores:?}");
+    assert!(mean < BEST_PEER, "mean FLIP {mean}");
+}

@@ -1,0 +1,142 @@
+//! Damaged and hostile models: each gets a message with the file and the cause, and a non-zero exit code.
+
+use serde_json::{Value, json};
+
+use crate::model::{Model, matte, png, row, with_base_map};
+use crate::support::{Folder, Run};
+
+fn quad() -> Model {
+    Model::of_quad(|_| matte())
+}
+
+fn textured(uri: &str) -> Model {
+    Model::of_quad(|model| with_base_map(matte(), model.texture_of(json!({ "uri": uri }))))
+}
+
+fn render(folder: &Folder) -> Run {
+    folder.run("render model.glb -o out.png --size 16x16 --env none --sun none")
+}
+
+fn edited(pointer: &str, value: Value) -> Folder {
+    let mut model = quad();
+    let (parent, key) = pointer.rsplit_once('/').unwrap();
+    model.json.pointer_mut(parent).unwrap()[key] = value;
+    model.saved()
+}
+
+#[test]
+fn a_glb_cut_short_is_refused_and_writes_nothing() {
+    let (whole, folder) = (quad().glb(), Folder::new());
+    for length in [4, 11, 19, whole.len() / 2, whole.len() - 1] {
+        folder.write("model.glb", &whole[..length]);
+        render(&folder).expect(2, &["model.glb", "truncated"]);
+    }
+    assert!(!folder.path("out.png").exists());
+}
+
+#[test]
+fn invalid_utf8_is_located() {
+    let mut model = quad();
+    model.json["extras"] = json!("~");
+    let mut bytes = model.glb();
+    let at = bytes.iter().position(|&byte| byte == b'~').unwrap();
+    bytes[at] = 0xff;
+    let folder = Folder::new();
+    folder.write("model.glb", bytes);
+    render(&folder).expect(2, &[&format!("model.glb:1:{}", at - 19), "0xFF", "UTF-8"]);
+}
+
+#[test]
+fn a_missing_or_broken_texture_is_named_and_the_rest_is_drawn() {
+    let folder = textured("fur.png").saved();
+    render(&folder).expect(1, &["model.glb", "fur.png", "does not exist"]);
+    assert!(folder.path("out.png").exists());
+    folder.write("fur.png", &png(&row(&[[255; 4]]))[..40]);
+    render(&folder).expect(1, &["fur.png", "cannot decode"]);
+    folder.write("fur.png", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n");
+    render(&folder).expect(1, &["fur.png", "git lfs pull"]);
+    folder.write("fur.png", b"\xABKTX 20\xBB\r\n\x1A\n");
+    render(&folder).expect(1, &["fur.png", "KHR_texture_basisu"]);
+}
+
+#[test]
+fn a_vertex_index_past_the_end_is_named() {
+    let mut model = quad();
+    model.json["meshes"][0]["primitives"][0]["indices"] = json!(model.shorts(&[[0], [1], [4]]));
+    render(&model.saved()).expect(1, &["model.glb", "mesh 0, primitive 0", "vertex index 4", "4 vertices"]);
+}
+
+#[test]
+fn every_kind_of_dangling_index_is_named() {
+    for (pointer, cause) in [
+        ("/meshes/0/primitives/0/attributes/POSITION", "accessor 99 does not exist: the file has 4"),
+        ("/meshes/0/primitives/0/material", "material 99"),
+        ("/accessors/0/bufferView", "buffer view 99"),
+        ("/bufferViews/0/buffer", "buffer 99"),
+        ("/nodes/0/mesh", "mesh 99"),
+        ("/nodes/0/camera", "camera 99"),
+    ] {
+        edited(pointer, json!(99)).run("info model.glb").expect(1, &["model.glb", cause]);
+    }
+    render(&edited("/meshes/0/primitives/0/indices", json!(99))).expect(1, &["model.glb", "accessor 99"]);
+}
+
+#[test]
+fn impossible_ranges_and_hierarchies_are_refused() {
+    for (pointer, value, code, cause) in [
+        ("/accessors/0/count", json!(u64::MAX), 1, "buffer view 0 has 48"),
+        ("/accessors/1/count", json!(2), 1, "too few"),
+        ("/accessors/0/type", json!("VEC2"), 1, "2 components"),
+        ("/bufferViews/0/byteOffset", json!(1u64 << 40), 1, "buffer view 0 ends"),
+        ("/nodes/0/children", json!([0]), 2, "its own ancestor"),
+        ("/nodes/0/children", json!([7]), 2, "node 7"),
+        ("/nodes/0/scale", json!("big"), 2, "model.glb:1:"),
+        ("/asset/version", json!("1.0"), 2, "version 1.0"),
+    ] {
+        edited(pointer, value).run("info model.glb").expect(code, &["model.glb", cause]);
+    }
+    let mut model = quad();
+    model.json["accessors"][0] = json!({ "componentType": 5126, "count": 4_000_000_000u32, "type": "VEC3" });
+    model.saved().run("info model.glb").expect(1, &["over the limit"]);
+}
+
+#[test]
+fn a_required_extension_that_we_lack_is_named_with_a_remedy() {
+    for name in ["VENDOR_wobble", "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu"] {
+        let folder = edited("/extensionsRequired", json!(["KHR_materials_unlit", name]));
+        render(&folder).expect(2, &["model.glb", name, "help: export"]);
+    }
+    render(&edited("/extensionsUsed", json!(["KHR_materials_sheen"]))).expect(0, &["warning", "KHR_materials_sheen"]);
+}
+
+#[test]
+fn a_file_with_no_geometry_gives_a_picture_and_says_so() {
+    render(&Model::default().saved()).expect(1, &["model.glb", "no geometry"]);
+}
+
+#[test]
+fn a_uri_cannot_leave_the_models_folder_unless_root_widens_it() {
+    let folder = Folder::new();
+    let outside = folder.write("shared.png", png(&row(&[[255; 4]])));
+    let mut uris = vec!["../shared.png".to_owned(), "%2E%2E%2Fshared.png".to_owned()];
+    uris.extend([outside.display().to_string(), format!("file://{}", outside.display())]);
+    folder.write("models/model.glb", "");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&outside, folder.path("models/link.png")).unwrap();
+        uris.push("link.png".to_owned());
+    }
+    for uri in uris {
+        folder.write("models/model.glb", textured(&uri).glb());
+        folder.run("info models/model.glb").expect(1, &["model.glb", "leads outside", "--root"]);
+    }
+    folder.write("models/model.glb", textured("../shared.png").glb());
+    folder.run("info models/model.glb --root .").expect(0, &[]);
+}
+
+#[test]
+fn names_cannot_drive_the_terminal() {
+    let folder = edited("/nodes/0/name", json!("\u{1b}[2Jgone"));
+    let listing = folder.run("info model.glb").expect(0, &[]).stdout;
+    assert!(listing.contains("gone") && !listing.contains('\u{1b}'));
+}
