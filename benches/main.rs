@@ -8,7 +8,7 @@ use glam::Vec3A;
 use palletview::environment::{Environment, Panorama};
 use palletview::render::Output;
 use palletview::scene::{Image, ImageData, Sampling, Shared, Texture};
-use palletview::texels::{Encoding, Lane, Level, Recipe, bake};
+use palletview::texels::{Encoding, Level, Recipe, bake};
 use palletview::{Input, OpenOptions, Renderer, Shot, Stage, Stager, golden};
 
 fn main() {
@@ -43,7 +43,7 @@ fn bake_with_mipmaps(bencher: Bencher<'_, '_>, side: u32) {
     let pixels = image::RgbImage::from_fn(side, side, |x, y| image::Rgb([x as u8, y as u8, (x ^ y) as u8]));
     let source = palletview::source::Source::demo().file(palletview::pallet::MANIFEST).unwrap();
     let image = Shared::new(Image { name: "pattern".to_owned(), data: ImageData::File(source) });
-    let lanes = Lane::all_of(&Texture { image: image.clone(), channel: None, sampling: Sampling::default() });
+    let lanes = Texture::of(&image, Sampling::default()).lanes;
     let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Srgb, stand_in: [255; 4] };
     let decoded = [(image, image::DynamicImage::from(pixels).into())];
     bencher.bench(|| std::iter::successors(Some(bake(&recipe, &decoded)), Level::halved).count());
@@ -51,7 +51,7 @@ fn bake_with_mipmaps(bencher: Bencher<'_, '_>, side: u32) {
 
 #[divan::bench(args = ["gltf", "builtin", "builtin-gamma", "urp", "hdrp", "all"], sample_count = 10)]
 fn steady_frame(bencher: Bencher<'_, '_>, profile: &str) {
-    let shot = Shot { profile: profile.parse().unwrap(), ..Shot::default() };
+    let shot = Shot { profile: profile.parse().ok(), ..Shot::default() };
     let (stage, mut renderer) = (stage(&shot), Renderer::start());
     let mut draw = || {
         renderer.draw(&stage.frame(&shot).unwrap(), Output::Display).unwrap();
@@ -64,7 +64,7 @@ fn steady_frame(bencher: Bencher<'_, '_>, profile: &str) {
 #[divan::bench(sample_count = 10)]
 fn compare_1080p(bencher: Bencher<'_, '_>) {
     let [a, b] = ["urp", "builtin"].map(|profile| {
-        let shot = Shot { profile: profile.parse().unwrap(), size: "1920x1080".parse().unwrap(), ..Shot::default() };
+        let shot = Shot { profile: profile.parse().ok(), size: "1920x1080".parse().unwrap(), ..Shot::default() };
         Renderer::start().render(&stage(&shot).frame(&shot).unwrap()).unwrap()
     });
     bencher.bench(|| golden::compare(&a, &b));

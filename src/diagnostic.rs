@@ -4,13 +4,16 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
+use unicode_width::UnicodeWidthStr;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Worth knowing, such as what a pipeline will lose. Only `check` prints these.
+    Note,
     /// The picture is whole, but may not be what the author meant.
     Warning,
     /// The picture lacks something, or cannot be made.
@@ -34,19 +37,51 @@ pub enum Code {
     BadImage,
     BadTarget,
     Unsupported,
+    Cycle,
+    DuplicatePallet,
+    MissingPallet,
+    CompiledPallet,
+    UndeclaredDependency,
+    VersionConflict,
+    CustomShader,
+    PipelineLoss,
+    OwnKey,
+    NotConverted,
     NoGeometry,
+    Overexposed,
     NoAdapter,
     Graphics,
     Window,
     WriteFailed,
 }
 
-/// A line and column of a text file, both counted from 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+/// A text file that has been read.
+#[derive(Debug)]
+pub struct Text {
+    /// How messages spell its path.
+    pub name: String,
+    pub contents: String,
+}
+
+/// A point in a text file. Lines and columns count from 1.
+#[derive(Clone, Debug)]
 pub struct Place {
-    pub file: Arc<str>,
+    pub file: Arc<Text>,
+    pub offset: usize,
     pub line: u32,
     pub column: u32,
+}
+
+/// How many characters of a long line a snippet keeps on each side of its place.
+const SNIPPET_REACH: usize = 100;
+
+impl Place {
+    fn snippet(&self) -> Option<Box<str>> {
+        let (before, after) = self.file.contents.split_at_checked(self.offset)?;
+        let before: Vec<char> = before.chars().rev().take(SNIPPET_REACH).take_while(|&c| c != '\n').collect();
+        let after = after.chars().take(SNIPPET_REACH).take_while(|c| !['\r', '\n'].contains(c));
+        Some(before.into_iter().rev().chain(after).map(|c| if c.is_control() { ' ' } else { c }).collect())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -60,16 +95,22 @@ pub struct Diagnostic {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub column: Option<u32>,
+    /// The line at fault.
+    pub snippet: Option<Box<str>>,
 }
 
 impl Diagnostic {
     pub fn error(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
         let (message, remedy) = (message.into(), remedy.into());
-        Self { severity: Severity::Error, code, message, remedy, file: None, line: None, column: None }
+        Self { severity: Severity::Error, code, message, remedy, file: None, line: None, column: None, snippet: None }
     }
 
     pub fn warning(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message, remedy) }
+    }
+
+    pub fn note(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::error(code, message, remedy) }
     }
 
     /// Names the file at fault, unless one is named already.
@@ -85,7 +126,12 @@ impl Diagnostic {
         if self.file.is_some() {
             return self;
         }
-        Self { line: Some(place.line), column: Some(place.column), ..self.in_file(&place.file) }
+        Self {
+            line: Some(place.line),
+            column: Some(place.column),
+            snippet: place.snippet(),
+            ..self.in_file(&place.file.name)
+        }
     }
 
     /// Says which part of the file the message is about.
@@ -108,7 +154,12 @@ impl fmt::Display for Diagnostic {
             }
             f.write_str(": ")?;
         }
-        write!(f, "{}\n  help: {}", Printable(&self.message), Printable(&self.remedy))
+        writeln!(f, "{}", Printable(&self.message))?;
+        if let (Some(snippet), Some(column)) = (&self.snippet, self.column) {
+            let before: String = snippet.chars().take((column as usize - 1).min(SNIPPET_REACH)).collect();
+            writeln!(f, "  | {snippet}\n  | {:indent$}^", "", indent = before.width())?;
+        }
+        write!(f, "  help: {}", Printable(&self.remedy))
     }
 }
 
@@ -142,6 +193,11 @@ impl Diagnostics {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
     }
 
+    /// The errors and warnings.
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.iter().filter(|diagnostic| diagnostic.severity > Severity::Note)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -158,6 +214,14 @@ impl std::ops::Deref for Diagnostics {
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+}
+
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
+        let mut all = Self::default();
+        all.extend(diagnostics);
+        all
     }
 }
 

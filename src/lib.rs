@@ -4,7 +4,7 @@
 //! use palletview::{Input, OpenOptions, Renderer, Shot, Stager};
 //!
 //! let mut renderer = Renderer::start();
-//! let shot = Shot { size: "320x180".parse()?, profile: "urp".parse()?, ..Shot::default() };
+//! let shot = Shot { size: "320x180".parse()?, profile: Some("urp".parse()?), ..Shot::default() };
 //! let input = Input::one("demo".as_ref(), &OpenOptions::default())?;
 //! let stage = Stager::default().stage(&input, &shot)?;
 //! let picture = renderer.render(&stage.frame(&shot)?)?;
@@ -18,6 +18,8 @@
 //! which the modules depend on each other.
 
 pub mod animate;
+pub mod author;
+pub mod check;
 pub mod cli;
 pub mod color;
 pub mod diagnostic;
@@ -41,4 +43,4 @@ pub use self::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 pub use self::profile::Profile;
 pub use self::render::Renderer;
 pub use self::shot::Shot;
-pub use self::stage::{Input, OpenOptions, Stage, Stager};
+pub use self::stage::{Contents, Input, OpenOptions, Stage, Stager};

@@ -1,6 +1,8 @@
 // What the profiles share. Each file in profile/ gives the same functions, and `package::profile` names the one in use:
 //
 //   tangent_normal     a normal map's texel as a vector in tangent space
+//   detail_normal      that vector with a detail normal laid over it
+//   detail_color       a colour and smoothness with a detail texel laid over them
 //   back_normal        the shading normal of a back face
 //   falloff            a lamp's light at a distance
 //   direct             the response to one light of colour 1, cosine included
@@ -70,6 +72,14 @@ fn mirror_ray(point: Point) -> vec3f {
 fn unity_normal_xy(texel: vec4f) -> vec2f {
     return 2.0 * vec2f(texel.r * texel.a, texel.g) - 1.0;
 }
+
+// Whiteout blending (Oat, 2007): the slopes add and the heights multiply.
+fn whiteout(normal: vec3f, detail: vec3f) -> vec3f {
+    return normalize(vec3f(normal.xy + detail.xy, normal.z * detail.z + 1e-6));
+}
+
+// The inverse of 0.5^2.2, by which a detail colour of sRGB 0.5 changes nothing.
+const DETAIL_GAIN = 4.5947938;
 
 // The colours of Built-in's and URP's metallic workflow.
 struct Reflectance {

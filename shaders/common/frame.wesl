@@ -26,6 +26,9 @@ struct Frame {
     depth_span_m: vec2f,
     ground_height: f32,
     debug_view: u32,
+    // Linear, and black where the background is not a plain colour.
+    background: vec4f,
+    up: vec3f,
     harmonics: array<vec4f, 9>,
 }
 
@@ -47,6 +50,8 @@ struct Light {
 @group(0) @binding(4) var environment_sampler: sampler;
 @group(0) @binding(5) var shadow_map: texture_depth_2d;
 @group(0) @binding(6) var shadow_sampler: sampler_comparison;
+// A copy of the scene buffer so far, for glass.
+@group(0) @binding(7) var behind: texture_2d<f32>;
 
 // One triangle that covers the whole target.
 fn screen_corner(index: u32) -> vec2f {

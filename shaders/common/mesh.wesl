@@ -9,7 +9,8 @@ struct Vertex {
     @location(0) x_axis: vec3f,
     @location(1) y_axis: vec3f,
     @location(2) z_axis: vec3f,
-    @location(3) origin: vec3f,
+    // In w, how thick the mesh is.
+    @location(3) origin: vec4f,
     @location(4) position: vec3f,
     @if(NORMALS) @location(5) normal: vec3f,
     @if(TANGENTS) @location(6) tangent: vec4f,
@@ -35,11 +36,12 @@ struct Varyings {
     @if(SEPARATE_UVS) @location(8) emission_uv: vec2f,
     // A pixel's centre can lie outside a sliver that covers one of its samples, and there `normal` runs wild.
     @if(NORMALS) @location(9) @interpolate(perspective, centroid) covered_normal: vec3f,
+    @if(GLASS) @location(10) thickness_m: f32,
 }
 
 fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
     let linear = mat3x3f(in.x_axis, in.y_axis, in.z_axis);
-    let relative = linear * in.position + (in.origin - frame.eye);
+    let relative = linear * in.position + (in.origin.xyz - frame.eye);
     var out: Varyings;
     out.clip = clip_from_relative * vec4f(relative, 1.0);
     @if(!DEPTH_ONLY) {
@@ -56,6 +58,9 @@ fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
     }
     @if(TANGENTS) {
         out.tangent = vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness);
+    }
+    @if(GLASS) {
+        out.thickness_m = in.origin.w;
     }
     @if(COLORS) {
         out.color = in.color;

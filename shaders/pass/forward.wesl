@@ -4,14 +4,16 @@
 import package::common::brdf::{Point, Response, SUN, read_fgd};
 import package::common::environment::{ambient, reflection};
 import package::common::frame::{fgd_table, frame, lights};
+import package::common::glass::through_glass;
 import package::common::material::{
-    FADES, KEEPS_REFLECTIONS, material, read_base_color, read_emission, read_masks, read_normal_map, uvs_of,
+    FADES, KEEPS_REFLECTIONS, Uvs, material, read_base_color, read_detail_mask, read_emission, read_masks,
+    read_tangent_normal, shift_by_height, uvs_of, with_detail, with_matcap,
 };
 import package::common::math::{square, unit_or};
 import package::common::mesh::{Varyings, Vertex, place_vertex};
 import package::common::sun_shadow::sun_visibility;
 import package::pass::debug::debug_color;
-import package::profile::{back_normal, direct, falloff, indirect, reflection_ray, tangent_normal, transparent};
+import package::profile::{back_normal, direct, falloff, indirect, reflection_ray, transparent};
 
 override UNLIT = false;
 override HAS_SUN = false;
@@ -27,32 +29,62 @@ fn vertex(in: Vertex) -> Varyings {
     return place_vertex(in, frame.clip_from_relative);
 }
 
-struct Normals {
-    shading: vec3f,
-    // Without the normal map, on the side that the profile lights.
-    surface: vec3f,
+// The directions at a point, on its front side. They are used as interpolated, which is how MikkTSpace maps are baked.
+struct Axes {
+    tangent: vec3f,
+    bitangent: vec3f,
+    normal: vec3f,
+    // Of the triangle itself.
+    flat: vec3f,
+    to_eye: vec3f,
 }
 
-fn read_normals(in: Varyings, to_eye: vec3f, is_front: bool) -> Normals {
+fn axes_of(in: Varyings, is_front: bool) -> Axes {
+    var axes: Axes;
+    axes.to_eye = unit_or(-in.relative * (1.0 - frame.orthographic), frame.back);
     // Which way the cross product points depends on the backend; the side in view faces the eye.
-    let plane = unit_or(cross(unit_or(dpdy(in.relative), vec3f(0.0)), unit_or(dpdx(in.relative), vec3f(0.0))), to_eye);
-    let flat = select(-plane, plane, (dot(plane, to_eye) >= 0.0) == is_front);
-    // Only extrapolation makes a normal longer than 1 (Vlachos, 2015).
-    @if(NORMALS) let given = select(in.normal, in.covered_normal, dot(in.normal, in.normal) > 1.01);
-    @if(NORMALS) let interpolated = select(flat, given, dot(given, given) > 1e-12);
-    @if(!NORMALS) let interpolated = flat;
-
-    var tilt = vec3f(0.0);
-    var upright = interpolated;
+    let across = cross(unit_or(dpdy(in.relative), vec3f(0.0)), unit_or(dpdx(in.relative), vec3f(0.0)));
+    let plane = unit_or(across, axes.to_eye);
+    axes.flat = select(-plane, plane, (dot(plane, axes.to_eye) >= 0.0) == is_front);
+    axes.normal = axes.flat;
+    @if(NORMALS) {
+        // Only extrapolation makes a normal longer than 1 (Vlachos, 2015).
+        let given = select(in.normal, in.covered_normal, dot(in.normal, in.normal) > 1.01);
+        axes.normal = select(axes.flat, given, dot(given, given) > 1e-12);
+    }
     @if(TANGENTS) {
-        // The frame is used as interpolated, which is how MikkTSpace maps are baked.
-        let mapped = tangent_normal(read_normal_map(in), material.normal_scale);
-        let bitangent = cross(interpolated, in.tangent.xyz) * select(1.0, -1.0, in.tangent.w < 0.0);
-        tilt = mapped.x * in.tangent.xyz + mapped.y * bitangent;
+        axes.tangent = in.tangent.xyz;
+        axes.bitangent = cross(axes.normal, axes.tangent) * select(1.0, -1.0, in.tangent.w < 0.0);
+    }
+    return axes;
+}
+
+fn point_of(axes: Axes, uvs: Uvs, base_color: vec3f, is_front: bool) -> Point {
+    let detail_mask = read_detail_mask(uvs);
+    var tilt = vec3f(0.0);
+    var upright = axes.normal;
+    @if(TANGENTS) {
+        let mapped = read_tangent_normal(uvs, detail_mask);
+        tilt = mapped.x * axes.tangent + mapped.y * axes.bitangent;
         upright *= mapped.z;
     }
-    let surface = normalize(select(back_normal(vec3f(0.0), interpolated), interpolated, is_front));
-    return Normals(unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface), surface);
+    let surface_normal = normalize(select(back_normal(vec3f(0.0), axes.normal), axes.normal, is_front));
+    let normal = unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface_normal);
+
+    let masks = read_masks(uvs);
+    let detailed = max(with_detail(vec4f(base_color, masks.y), uvs, detail_mask), vec4f(0.0));
+    var point = Point(normal, surface_normal, axes.to_eye, detailed.rgb, masks.x, 1.0 - detailed.w, masks.z, vec3f(0.0));
+    @if(FGD) {
+        point.fgd = read_fgd(fgd_table, dot(normal, axes.to_eye), point.perceptual_roughness);
+    }
+    return point;
+}
+
+// The triangle's own plane is what the shadow map holds, however its normals are bent. Where that plane faces away
+// from the sun, the smooth normal keeps the edge of the light from breaking into facets.
+fn shadow_normal(flat: vec3f, surface_normal: vec3f) -> vec3f {
+    let plane = select(-flat, flat, dot(flat, surface_normal) >= 0.0);
+    return select(surface_normal, plane, dot(plane, frame.to_sun) > 0.0);
 }
 
 fn add(sum: Response, response: Response, color: vec3f) -> Response {
@@ -79,39 +111,45 @@ fn illuminate(point: Point, relative: vec3f, sunlight: f32) -> Response {
     return sum;
 }
 
-fn shade(in: Varyings, base: vec4f, is_front: bool) -> vec4f {
-    let to_eye = unit_or(-in.relative * (1.0 - frame.orthographic), frame.back);
-    let normals = read_normals(in, to_eye, is_front);
-    let masks = read_masks(in);
-    let emission = read_emission(in);
-    let color = max(base.rgb, vec3f(0.0));
-    var point = Point(normals.shading, normals.surface, to_eye, color, masks.x, 1.0 - masks.y, masks.z, vec3f(0.0));
-    @if(FGD) {
-        point.fgd = read_fgd(fgd_table, dot(point.normal, to_eye), point.perceptual_roughness);
-    }
+fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec4f {
+    let point = point_of(axes, uvs, base.rgb, is_front);
+    let emission = read_emission(uvs);
     var sunlight = 1.0;
     if HAS_SHADOW {
-        sunlight = sun_visibility(in.relative, normals.surface);
+        sunlight = sun_visibility(in.relative, shadow_normal(axes.flat, point.surface_normal));
     }
     if DEBUG {
-        return debug_color(point, emission, uvs_of(in).base, in.relative, sunlight);
+        return debug_color(point, emission, uvs.base, in.relative, sunlight);
     }
 
+    var lit = point;
+    @if(GLASS) {
+        // A white metal's light, of which Fresnel takes a share.
+        lit.color = vec3f(1.0);
+        lit.metallic = 1.0;
+    }
     var light = Response(point.color, vec3f(0.0));
     if !UNLIT {
-        light = illuminate(point, in.relative, sunlight);
+        light = illuminate(lit, in.relative, sunlight);
     }
     let alpha = saturate(base.a);
+    var color = vec4f(light.diffuse + light.specular + emission, 1.0) * select(1.0, alpha, FADES);
     if KEEPS_REFLECTIONS {
-        return transparent(point, light, emission, alpha);
+        color = transparent(point, light, emission, alpha);
     }
-    return vec4f(light.diffuse + light.specular + emission, 1.0) * select(1.0, alpha, FADES);
+    @if(GLASS) {
+        color = through_glass(point, in.relative, in.thickness_m, material.ior, light.specular) + vec4f(emission, 0.0);
+    }
+    return with_matcap(color, point.normal, point.to_eye, uvs);
 }
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let base = read_base_color(in);
-    let color = min(shade(in, base, is_front), vec4f(BRIGHTEST));
+    let axes = axes_of(in, is_front);
+    let eye_in_tangent_space = axes.to_eye * mat3x3f(axes.tangent, axes.bitangent, axes.normal);
+    let uvs = shift_by_height(uvs_of(in), eye_in_tangent_space);
+    let base = read_base_color(in, uvs);
+    let color = min(shade(in, axes, uvs, base, is_front), vec4f(BRIGHTEST));
     @if(SOFT_CUTOUT) {
         // The share of the pixel that is above the cutoff, in whole samples so that no driver dithers it.
         let change = fwidth(base.a);
@@ -121,5 +159,6 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     @if(CUTOUT && !SOFT_CUTOUT) if base.a < material.cutoff {
         discard;
     }
-    @if(!SOFT_CUTOUT) return vec4f(color.rgb, select(0.0, color.a, FADES || KEEPS_REFLECTIONS));
+    @if(GLASS) return vec4f(color.rgb, 1.0 - color.a);
+    @if(!SOFT_CUTOUT && !GLASS) return vec4f(color.rgb, select(0.0, color.a, FADES || KEEPS_REFLECTIONS));
 }

@@ -2,7 +2,7 @@
 
 import package::common::brdf::{Point, Response};
 import package::common::frame::frame;
-import package::common::material::{FADES, KEEPS_REFLECTIONS, material, read_base_color, read_masks};
+import package::common::material::{FADES, KEEPS_REFLECTIONS, material, read_base_color, read_masks, uvs_of};
 import package::common::mesh::{Varyings, Vertex, place_vertex};
 import package::profile::transparent;
 
@@ -20,11 +20,11 @@ fn dither_threshold(texel: vec2u) -> f32 {
 
 @fragment
 fn fragment(in: Varyings) {
-    var alpha = read_base_color(in).a;
+    var alpha = read_base_color(in, uvs_of(in)).a;
     if KEEPS_REFLECTIONS {
         // As opaque to the sun as to the eye.
         var point: Point;
-        point.metallic = read_masks(in).x;
+        point.metallic = read_masks(uvs_of(in)).x;
         alpha = transparent(point, Response(), vec3f(0.0), alpha).a;
     }
     if alpha < select(material.cutoff, dither_threshold(vec2u(in.clip.xy)), FADES || KEEPS_REFLECTIONS) {

@@ -1,7 +1,8 @@
 // Unity's Built-in Standard shader, in its high-quality variant. GAMMA is a project in the Gamma colour space.
 
 import package::common::brdf::{
-    Point, Response, burley_diffuse, ggx_distribution, mirror_ray, schlick_fresnel, unity_normal_xy, unity_reflectance,
+    DETAIL_GAIN, Point, Response, burley_diffuse, ggx_distribution, mirror_ray, schlick_fresnel, unity_normal_xy,
+    unity_reflectance, whiteout,
 };
 import package::common::math::{PI, pow5, square};
 
@@ -11,6 +12,15 @@ import package::common::math::{PI, pow5, square};
 fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     let slope = scale * unity_normal_xy(texel);
     return vec3f(slope, sqrt(1.0 - saturate(dot(slope, slope))));
+}
+
+fn detail_normal(normal: vec3f, detail: vec3f) -> vec3f {
+    return whiteout(normal, detail);
+}
+
+fn detail_color(surface: vec4f, texel: vec4f, scales: vec2f) -> vec4f {
+    @if(GAMMA) return surface * vec4f(2.0 * texel.rgb, 1.0);
+    @if(!GAMMA) return surface * vec4f(DETAIL_GAIN * texel.rgb, 1.0);
 }
 
 // Standard always culls back faces.

@@ -1,7 +1,7 @@
 // The glTF 2.0 specification's appendix B for lights, and an energy-preserving split sum for the environment.
 
 import package::common::brdf::{
-    Point, Response, ggx_distribution, mirror_ray, range_window, schlick_fresnel, smith_visibility,
+    DETAIL_GAIN, Point, Response, ggx_distribution, mirror_ray, range_window, schlick_fresnel, smith_visibility, whiteout,
 };
 import package::common::math::{PI, square, unit_or};
 
@@ -9,6 +9,14 @@ const DIELECTRIC_F0 = vec3f(0.04);
 
 fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     return (2.0 * texel.rgb - 1.0) * vec3f(scale, scale, 1.0);
+}
+
+fn detail_normal(normal: vec3f, detail: vec3f) -> vec3f {
+    return whiteout(normal, detail);
+}
+
+fn detail_color(surface: vec4f, texel: vec4f, scales: vec2f) -> vec4f {
+    return surface * vec4f(DETAIL_GAIN * texel.rgb, 1.0);
 }
 
 fn back_normal(tilt: vec3f, upright: vec3f) -> vec3f {

@@ -14,6 +14,18 @@ fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     return vec3f(scale * slope * inverseSqrt(max(1.0 - dot(slope, slope), 1.0 / 128.0)), 1.0);
 }
 
+fn detail_normal(normal: vec3f, detail: vec3f) -> vec3f {
+    return vec3f(normal.xy + detail.xy, 1.0);
+}
+
+fn detail_color(surface: vec4f, texel: vec4f, scales: vec2f) -> vec4f {
+    // Each is pushed towards 0 or 1 as its detail leaves the middle; smoothness comes in the texel's alpha.
+    let push = 2.0 * texel.ra - 1.0;
+    let amount = saturate(abs(push) * scales);
+    let root = mix(sqrt(max(surface.rgb, vec3f(0.0))), vec3f(step(0.0, push.x)), square(amount.x));
+    return vec4f(saturate(root * root), mix(surface.w, step(0.0, push.y), amount.y));
+}
+
 // The default mode, Mirror.
 fn back_normal(tilt: vec3f, upright: vec3f) -> vec3f {
     return tilt - upright;

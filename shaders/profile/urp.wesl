@@ -10,6 +10,17 @@ fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     return vec3f(scale * slope, sqrt(1.0 - saturate(dot(slope, slope))));
 }
 
+// Reoriented normal mapping (Barré-Brisebois and Hill, 2012).
+fn detail_normal(normal: vec3f, detail: vec3f) -> vec3f {
+    let lifted = normal + vec3f(0.0, 0.0, 1.0);
+    let turned = normalize(detail) * vec3f(-1.0, -1.0, 1.0);
+    return lifted * (dot(lifted, turned) / lifted.z) - turned;
+}
+
+fn detail_color(surface: vec4f, texel: vec4f, scales: vec2f) -> vec4f {
+    return surface * vec4f(1.0 + scales.x * (2.0 * texel.rgb - 1.0), 1.0);
+}
+
 // URP does not turn the normal, so a back face is lit as its front is.
 fn back_normal(tilt: vec3f, upright: vec3f) -> vec3f {
     return tilt + upright;

@@ -1,10 +1,10 @@
 use glam::{Affine3A, Mat3A, Mat4, Vec3};
 
-use crate::scene::{Geometry, Shape, Topology};
+use crate::scene::{Geometry, Topology};
 
 /// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
-pub fn deform(source: &Geometry, shapes: &[Shape], joints: Option<&[Affine3A]>) -> Option<Geometry> {
-    let active: Vec<_> = source.morph_targets.iter().zip(shapes).filter(|(_, shape)| shape.weight != 0.0).collect();
+pub fn deform(source: &Geometry, weights: &[f32], joints: Option<&[Affine3A]>) -> Option<Geometry> {
+    let active: Vec<_> = source.morph_targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0).collect();
     if active.is_empty() && joints.is_none() {
         return None;
     }
@@ -18,7 +18,7 @@ pub fn deform(source: &Geometry, shapes: &[Shape], joints: Option<&[Affine3A]>) 
         uv_sets: source.uv_sets.clone(),
         ..Geometry::default()
     };
-    for (deltas, &Shape { weight, .. }) in active {
+    for (deltas, &weight) in active {
         for delta in deltas {
             let vertex = delta.vertex as usize;
             geometry.positions[vertex] += delta.position * weight;

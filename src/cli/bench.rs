@@ -1,28 +1,22 @@
-use std::path::PathBuf;
 use std::time::Instant;
 
 use glam::Quat;
 use serde::Serialize;
 
-use super::{Finding, print, print_json, tell};
+use super::{Finding, Subject, print, print_json, tell};
 use crate::diagnostic::Result;
 use crate::render::{Output, Renderer};
 use crate::shot::{Shot, Sun, Vector};
-use crate::stage::{Frame, Input, OpenOptions, Stager};
+use crate::stage::{Frame, Input, Stager};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A model file, a pallet folder, a definition inside one, or demo
-    input: PathBuf,
+    #[command(flatten)]
+    subject: Subject,
     /// How many frames to time
     #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
-    /// Print the times as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    open: OpenOptions,
     #[command(flatten)]
     shot: Shot,
 }
@@ -47,7 +41,7 @@ pub fn run(args: &Args) -> Result<Finding> {
     let since = |start: Instant| start.elapsed().as_secs_f64() * 1e3;
     let start = Instant::now();
     let mut renderer = Renderer::start();
-    let stage = Stager::default().stage(&Input::one(&args.input, &args.open)?, &args.shot)?;
+    let stage = Stager::default().stage(&Input::one(&args.subject.input, &args.subject.open)?, &args.shot)?;
     let first = stage.frame(&args.shot)?;
     let load_ms = since(start);
     renderer.draw(&first, Output::Display)?;
@@ -78,9 +72,9 @@ pub fn run(args: &Args) -> Result<Finding> {
         adapter: renderer.gpu()?.name(),
         passes: timed[0].iter().map(|&(name, _)| (name.to_owned(), pass_time(name).into())).collect(),
     };
-    if args.json { print_json(&report) } else { print(&report) }?;
+    if args.subject.json { print_json(&report) } else { print(&report) }?;
     let diagnostics = renderer.diagnostics(&stage);
-    diagnostics.iter().for_each(tell);
+    diagnostics.faults().for_each(tell);
     Ok(Finding::when(diagnostics.has_errors()))
 }
 

@@ -1,26 +1,20 @@
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
 
-use glam::{Affine3A, Quat};
 use serde::Serialize;
 
-use super::{Finding, print, print_json, tell};
+use super::{Finding, Subject, print, print_json, tell};
 use crate::diagnostic::{Diagnostics, Printable, Result};
-use crate::profile::PropertyTable;
+use crate::profile::{Profile, PropertyTable};
+use crate::scene::Transform;
 use crate::shot::Shot;
-use crate::stage::{Asset, Input, OpenOptions, Posed};
+use crate::stage::{Asset, Input, Posed};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A model file, a pallet folder, a definition inside one, or demo
-    input: PathBuf,
-    /// Print the description as JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    open: OpenOptions,
+    subject: Subject,
     #[command(flatten)]
     shot: Shot,
 }
@@ -33,6 +27,8 @@ struct Report<'a> {
     cameras: Vec<&'a str>,
     lights: usize,
     shapes: BTreeMap<&'a str, f32>,
+    /// Each one's length in seconds.
+    clips: BTreeMap<&'a str, f32>,
     /// Standard bones; only a rig names any.
     rig: BTreeMap<&'a str, &'a str>,
     materials: Vec<MaterialReport<'a>>,
@@ -55,29 +51,37 @@ struct NodeReport<'a> {
 struct MaterialReport<'a> {
     name: &'a str,
     profile: String,
+    file: Option<&'a str>,
+    /// The file and line that set each key of its definition.
+    origins: BTreeMap<&'a str, String>,
     #[serde(flatten)]
     table: PropertyTable,
 }
 
 pub fn run(args: &Args) -> Result<Finding> {
     args.shot.validate()?;
-    let asset = Input::one(&args.input, &args.open)?.load()?;
+    let profiles = args.shot.profiles()?;
+    let mut asset = Input::one(&args.subject.input, &args.subject.open)?.load()?;
     let posed = Posed::new(&asset.scene, &args.shot).map_err(|error| error.in_file(&asset.input))?;
-    let report = Report::new(&asset, &posed, &args.shot);
-    if args.json { print_json(&report) } else { print(&report) }?;
-    asset.diagnostics.iter().for_each(tell);
+    asset.diagnostics.extend(posed.diagnostics.iter().map(|fault| fault.clone().in_file(&asset.input)));
+    for material in asset.scene.materials() {
+        asset.diagnostics.extend(profiles.list().iter().filter_map(|profile| profile.substitution(material)));
+    }
+    let report = Report::new(&asset, &posed, profiles.list());
+    if args.subject.json { print_json(&report) } else { print(&report) }?;
+    asset.diagnostics.faults().for_each(tell);
     Ok(Finding::when(asset.diagnostics.has_errors()))
 }
 
 impl<'a> Report<'a> {
-    fn new(Asset { scene, diagnostics, .. }: &'a Asset, posed: &Posed, shot: &Shot) -> Self {
+    fn new(Asset { scene, diagnostics, .. }: &'a Asset, posed: &Posed, profiles: &[Profile]) -> Self {
         let mut nodes: Vec<NodeReport<'_>> = Vec::new();
         for ((node, path), world) in scene.nodes.iter().zip(scene.paths()).zip(&posed.pose.world_from_node) {
             nodes.push(NodeReport {
                 name: &node.name,
                 path,
                 position: world.translation.into(),
-                rotation: rotation_of(world).to_array(),
+                rotation: Transform::Matrix(*world).parts().1.to_array(),
                 materials: node
                     .mesh
                     .iter()
@@ -87,11 +91,25 @@ impl<'a> Report<'a> {
                 depth: node.parent.map_or(0, |parent| nodes[parent].depth + 1),
             });
         }
-        let shapes = scene.nodes.iter().flat_map(|node| &node.mesh).flat_map(|mesh| &mesh.shapes);
-        let materials = shot.profile.list().iter().flat_map(|profile| {
+        let nodes = nodes.into_iter().zip(&posed.shown).filter(|(_, shown)| **shown).map(|(node, _)| node).collect();
+        let shown = scene.nodes.iter().zip(&posed.pose.shape_weights).zip(&posed.shown).filter(|(_, shown)| **shown);
+        // A name that several meshes have gives its largest weight.
+        let mut shapes = BTreeMap::new();
+        for (shape, &weight) in
+            shown.flat_map(|((node, weights), _)| node.mesh.iter().flat_map(|mesh| &mesh.shapes).zip(weights))
+        {
+            shapes.entry(shape.name.as_str()).and_modify(|largest| *largest = weight.max(*largest)).or_insert(weight);
+        }
+        let materials = profiles.iter().flat_map(|profile| {
             scene.materials().into_iter().map(|material| MaterialReport {
                 name: &material.name,
                 profile: profile.to_string(),
+                file: material.file.as_deref(),
+                origins: material
+                    .origins
+                    .iter()
+                    .map(|(key, place)| (key.as_str(), format!("{}:{}", place.file.name, place.line)))
+                    .collect(),
                 table: profile.properties(material),
             })
         });
@@ -101,18 +119,13 @@ impl<'a> Report<'a> {
             nodes,
             cameras: scene.nodes.iter().filter(|node| node.camera.is_some()).map(|node| node.name.as_str()).collect(),
             lights: posed.lights.len(),
-            shapes: shapes.map(|shape| (shape.name.as_str(), shape.weight)).collect(),
+            shapes,
+            clips: scene.clips.iter().map(|clip| (clip.name.as_str(), clip.duration_s())).collect(),
             rig: BTreeMap::new(),
             materials: materials.collect(),
             diagnostics,
         }
     }
-}
-
-/// A node scaled to nothing has no rotation to speak of.
-fn rotation_of(matrix: &Affine3A) -> Quat {
-    let (_, rotation, _) = matrix.to_scale_rotation_translation();
-    if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY }
 }
 
 impl fmt::Display for Report<'_> {
@@ -130,16 +143,23 @@ impl fmt::Display for Report<'_> {
                 write!(f, "  [{}]", Printable(&node.materials.join(", ")))?;
             }
         }
+        if !self.clips.is_empty() {
+            write!(f, "\n\nClips")?;
+            self.clips.iter().try_for_each(|(name, seconds)| write!(f, "\n  {}  {seconds:.2} s", Printable(name)))?;
+        }
         if !self.shapes.is_empty() {
             write!(f, "\n\nBlend shapes")?;
             self.shapes.iter().try_for_each(|(name, weight)| write!(f, "\n  {} = {weight}", Printable(name)))?;
         }
-        for MaterialReport { name, profile, table } in &self.materials {
+        for MaterialReport { name, profile, table, origins, .. } in &self.materials {
             write!(f, "\n\nMaterial {} in {profile}: {}, queue {}", Printable(name), table.shader, table.queue)?;
             table
                 .properties
                 .iter()
                 .try_for_each(|(name, value)| write!(f, "\n  {name:<24} {}", Printable(&value.to_string())))?;
+            origins.iter().try_for_each(|(key, place)| {
+                write!(f, "\n  {:<24} is set in {}", Printable(key).to_string(), Printable(place))
+            })?;
             if !table.keywords.is_empty() {
                 write!(f, "\n  {:<24} {}", "keywords", Vec::from_iter(table.keywords.iter().copied()).join(" "))?;
             }

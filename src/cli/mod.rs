@@ -1,24 +1,32 @@
 //! The command line, one file a command.
 
 mod bench;
+mod check;
 mod diff;
+mod import;
 mod info;
 mod render;
+mod schema;
 mod test;
 mod view;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::stage::OpenOptions;
 
 const EXAMPLES: &str = "Examples:
   palletview                                             Open the demo pallet in a window
   palletview render model.glb --profile all -o out.png   Built-in, URP and HDRP side by side
   palletview info model.glb --profile urp                The properties that URP's shader gets
+  palletview check my-workspace                          Faults, and what each pipeline will lose
+  palletview import fox.fbx -o fox                       A source pallet to edit
   palletview test shots.jsonc                            Compare a suite's shots with their goldens
 
 Exit codes: 0 success; 1 something differs or is missing from the picture; 2 bad usage or input; 3 no graphics adapter.";
@@ -41,10 +49,28 @@ enum Command {
     Test(test::Args),
     /// Compare two images by the rule that `test` uses
     Diff(diff::Args),
+    /// Report errors, warnings and what each Unity pipeline will lose; needs no GPU
+    Check(check::Args),
     /// Describe the posed scene; needs no GPU
     Info(info::Args),
     /// Time loading, frames and each pass
     Bench(bench::Args),
+    /// Write a source pallet from a glTF, VRM or FBX file
+    Import(import::Args),
+    /// Write JSON Schemas of the definition files, for editors
+    Schema(schema::Args),
+}
+
+/// What a command reports on.
+#[derive(clap::Args)]
+struct Subject {
+    /// A model file, a pallet or a workspace, a definition, a barcode, or demo
+    input: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    open: OpenOptions,
 }
 
 /// How a command that ran to its end came out.
@@ -68,6 +94,9 @@ pub fn main() -> ExitCode {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Test(args)) => test::run(args),
         Some(Command::Diff(args)) => diff::run(&args),
+        Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Import(args)) => import::run(&args),
+        Some(Command::Schema(args)) => schema::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
     };
@@ -79,9 +108,16 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+fn progress_bar(steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is fixed");
+    ProgressBar::new(steps as u64).with_style(style)
+}
+
 /// Writes a line to standard error. If that is closed there is nobody left to tell.
 fn tell(line: impl Display) {
-    _ = writeln!(std::io::stderr(), "{line}");
+    // Standard error has no buffer of its own.
+    _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
 /// Writes a line to standard output. A reader that has left, as `head` does, is no error.

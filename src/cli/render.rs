@@ -1,20 +1,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Finding, tell};
-use crate::diagnostic::{Code, Diagnostic, Printable, Result};
-use crate::output::{self, Format};
+use image::RgbaImage;
+
+use super::{Finding, progress_bar, tell};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Printable, Result};
+use crate::output::{self, ContactSheet, Format};
 use crate::render::Renderer;
 use crate::shot::{Background, Shot};
-use crate::stage::{Input, OpenOptions, Stager};
+use crate::stage::{Contents, Input, OpenOptions, Stager};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Model files, pallet folders, definitions inside them, or demo
+    /// Model files, pallets, workspaces, definitions, barcodes, or demo
     #[arg(required = true)]
     input: Vec<PathBuf>,
-    /// A .png, .jpg, .webp or .exr file; or a folder, which gets a PNG of every asset
+    /// A .png, .jpg, .webp or .exr file; or a folder, which gets a PNG of every asset and a contact sheet
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]
@@ -30,7 +32,11 @@ pub fn run(args: &Args) -> Result<Finding> {
     let is_folder =
         out.is_dir() || out.extension().is_none() || out.to_string_lossy().ends_with(std::path::is_separator);
     match &args.input[..] {
-        [input] if !is_folder => camera.shoot(&Input::one(input, &args.open)?, out),
+        [input] if !is_folder => {
+            let (_, diagnostics) = camera.shoot(&Input::one(input, &args.open)?, out)?;
+            diagnostics.faults().for_each(tell);
+            Ok(Finding::when(diagnostics.has_errors()))
+        }
         _ if !is_folder && Format::of(out).is_ok() => {
             Err(Diagnostic::error(Code::Usage, "several inputs cannot share one picture", "give -o a folder")
                 .in_file(out.display()))
@@ -46,7 +52,8 @@ struct Camera<'a> {
 }
 
 impl Camera<'_> {
-    fn shoot(&mut self, input: &Input, path: &Path) -> Result<Finding> {
+    /// Gives back the picture, unless it is an EXR.
+    fn shoot(&mut self, input: &Input, path: &Path) -> Result<(Option<RgbaImage>, Diagnostics)> {
         let format = Format::of(path)?;
         if format == Format::Jpeg && self.shot.background == Background::Transparent {
             let error =
@@ -56,44 +63,75 @@ impl Camera<'_> {
         let stage = self.stager.stage(input, self.shot)?;
         output::protect_inputs(path, stage.files())?;
         let frame = stage.frame(self.shot)?;
-        match format {
-            Format::Exr => output::save_exr(&self.renderer.render_linear(&frame)?, path)?,
-            _ => output::save(&self.renderer.render(&frame)?, path, &[])?,
+        let picture = (format != Format::Exr).then(|| self.renderer.render(&frame)).transpose()?;
+        match &picture {
+            Some(picture) => output::save(picture, path, &[])?,
+            None => output::save_exr(&self.renderer.render_linear(&frame)?, path)?,
         }
-        let diagnostics = self.renderer.diagnostics(&stage);
-        diagnostics.iter().for_each(tell);
-        Ok(Finding::when(diagnostics.has_errors()))
+        Ok((picture, self.renderer.diagnostics(&stage)))
     }
 
     /// Shoots every asset into `folder`. One that fails does not stop the rest.
     fn shoot_all(&mut self, paths: &[PathBuf], open: &OpenOptions, folder: &Path) -> Result<Finding> {
-        let found = paths.iter().map(|path| Input::all(path, open));
-        let inputs: Vec<_> = found
-            .flat_map(|found| found.map_or_else(|error| vec![Err(error)], |all| all.into_iter().map(Ok).collect()))
-            .collect();
-        let (total, mut written, mut is_whole, mut taken) = (inputs.len(), 0, true, HashSet::new());
-        for (number, input) in (1..).zip(inputs) {
-            let result = input.and_then(|input| {
-                let name = input.picture_name();
-                let names =
-                    (1..).map(|copy| if copy == 1 { format!("{name}.png") } else { format!("{name}-{copy}.png") });
-                let path =
-                    folder.join(names.into_iter().find(|name| taken.insert(name.to_lowercase())).unwrap_or_default());
-                tell(format_args!("[{number}/{total}] {}", Printable(&path.to_string_lossy())));
-                self.shoot(&input, &path)
-            });
-            is_whole &= result == Ok(Finding::Nothing);
-            match result {
-                Ok(_) => written += 1,
-                // With nothing written at all, the last fault is the command's own.
-                Err(error)
-                    if matches!(error.code, Code::NoAdapter | Code::Graphics) || (number, written) == (total, 0) =>
-                {
-                    return Err(error);
+        let (mut inputs, mut told) = (Vec::new(), Diagnostics::default());
+        for contents in paths.iter().filter_map(|path| told.ok(Contents::of(path, open))).collect::<Vec<_>>() {
+            told.extend(contents.faults.iter().cloned());
+            inputs.extend(contents.assets());
+        }
+        told.iter().for_each(tell);
+        let mut taken = HashSet::new();
+        let mut free_path = |name: &str| {
+            let mut names =
+                (1..).map(|copy| if copy == 1 { format!("{name}.png") } else { format!("{name}-{copy}.png") });
+            folder.join(names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default())
+        };
+        let pictures: Vec<_> = inputs.iter().map(|input| free_path(&input.picture_name())).collect();
+        let sheet_count = if inputs.len() > 1 { inputs.len().div_ceil(ContactSheet::MOST_PICTURES) } else { 0 };
+        let sheets: Vec<_> = (0..sheet_count).map(|_| free_path("contact-sheet")).collect();
+        protect_each_other(&inputs, pictures.iter().chain(&sheets))?;
+
+        let (bar, mut written) = (progress_bar(inputs.len()), 0);
+        let jobs: Vec<_> = inputs.iter().zip(&pictures).collect();
+        for (page, jobs) in jobs.chunks(ContactSheet::MOST_PICTURES).enumerate() {
+            let mut sheet = ContactSheet::default();
+            for &(input, path) in jobs {
+                bar.set_message(Printable(&input.picture_name()).to_string());
+                let before = told.len();
+                match self.shoot(input, path) {
+                    Err(error) if matches!(error.code, Code::NoAdapter | Code::Graphics) => return Err(error),
+                    Err(error) => told.push(error),
+                    Ok((picture, diagnostics)) => {
+                        picture
+                            .iter()
+                            .for_each(|picture| sheet.add(picture, &input.picture_name(), diagnostics.has_errors()));
+                        told.extend(diagnostics.faults().cloned());
+                        written += 1;
+                    }
                 }
-                Err(error) => tell(error),
+                bar.suspend(|| told[before..].iter().for_each(tell));
+                bar.inc(1);
+            }
+            if let Some(path) = sheets.get(page).filter(|_| sheet.count() > 0) {
+                output::save(&sheet.draw(), path, &[])?;
             }
         }
-        Ok(Finding::when(!is_whole))
+        drop(bar);
+        if written == 0 {
+            return Err(Diagnostic::error(Code::Usage, "no picture was written", "name at least one asset that opens"));
+        }
+        tell(format_args!("wrote {written} of {} pictures to {}", inputs.len(), folder.display()));
+        Ok(Finding::when(told.has_errors()))
     }
+}
+
+/// Refuses, before anything is written, to put one asset's picture over an image that another one uses.
+fn protect_each_other<'a>(inputs: &[Input], outputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let existing: HashSet<_> = outputs.filter_map(|path| path.canonicalize().ok()).collect();
+    let roots: HashSet<_> = inputs.iter().filter_map(|input| input.file.source().disk_path()).collect();
+    if !existing.iter().flat_map(|path| path.ancestors()).any(|folder| roots.contains(folder)) {
+        return Ok(());
+    }
+    let files = inputs.iter().filter_map(|input| input.load().ok()).flat_map(|asset| asset.files);
+    let mut used = files.filter_map(|file| file.disk_path()?.canonicalize().ok());
+    used.find(|path| existing.contains(path)).map_or(Ok(()), |path| output::protect_inputs(&path, [path.clone()]))
 }

@@ -66,5 +66,5 @@ fn report(Outcome { name, verdict, comparison, diagnostics }: &Outcome) {
         (Verdict::Failed, Some(comparison)) => tell(format_args!("FAILED   {name}: {comparison}")),
         (Verdict::Failed, None) => tell(format_args!("FAILED   {name}")),
     }
-    diagnostics.iter().for_each(tell);
+    diagnostics.faults().for_each(tell);
 }

@@ -8,7 +8,7 @@ use crate::stage::{Input, OpenOptions};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// What to open in a window: a model file, a pallet folder, a definition inside one, or demo
+    /// What to open in a window: a model file, a pallet, a definition, a barcode, or demo
     #[arg(default_value = "demo")]
     input: PathBuf,
     #[command(flatten)]

@@ -62,10 +62,15 @@ fn read_shot(name: String, mut json: Json, folder: &Path) -> Result<NamedShot> {
     let input: String = take(&mut json, "input")?;
     let mut shot: Shot = read_strictly(&json)?;
     shot.validate()?;
+    shot.unity_project = shot.unity_project.map(|path| from_suite(&path.to_string_lossy()));
     if let EnvironmentChoice::File(path) = &mut shot.env {
         *path = from_suite(&path.to_string_lossy());
     }
-    Ok(NamedShot { name, input: if Input::is_demo(&input) { input.into() } else { from_suite(&input) }, shot })
+    Ok(NamedShot {
+        name,
+        input: if Input::is_demo(&input) || Input::is_barcode(&input) { input.into() } else { from_suite(&input) },
+        shot,
+    })
 }
 
 /// One copy of a shot for each combination of the matrix's values, with those values as text.

@@ -1,13 +1,17 @@
 //! Model and image files into scene data.
 
+mod fbx;
 mod gltf;
 mod image;
 mod tangents;
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 pub use self::image::{decode_image, decode_image_bytes};
 pub use self::tangents::generate_missing_tangents;
 use crate::diagnostic::{Diagnostics, Result};
-use crate::scene::{Material, Scene, Shared};
+use crate::scene::{Image, ImageData, Material, Scene, Shared};
 use crate::source::File;
 
 /// A model file, read.
@@ -18,12 +22,37 @@ pub struct Model {
     pub files: Vec<File>,
 }
 
-/// Reads a glTF, GLB or VRM file. A part that cannot be read is reported and left out.
-///
-/// Sub-meshes with no material get `unbound`, or else the one that the file's format prescribes.
-pub fn import_model(file: &File, unbound: Option<&Shared<Material>>, diagnostics: &mut Diagnostics) -> Result<Model> {
-    let mut found = Diagnostics::default();
-    let model = gltf::import(file, unbound, &mut found);
+/// What the models of one asset have in common.
+#[derive(Default)]
+pub struct Context {
+    /// The material of a sub-mesh that has none, in place of the one that the file's format prescribes.
+    unbound: Option<Shared<Material>>,
+    images: Mutex<HashMap<File, Shared<Image>>>,
+}
+
+impl Context {
+    pub fn with_unbound(material: Material) -> Self {
+        Self { unbound: Some(Shared::new(material)), ..Self::default() }
+    }
+
+    /// The one image of a file, however many models and materials name it.
+    pub fn image(&self, file: File) -> Shared<Image> {
+        let mut images = self.images.lock().unwrap_or_else(PoisonError::into_inner);
+        let new =
+            |file: &File| Shared::new(Image { name: file.path().to_owned(), data: ImageData::File(file.clone()) });
+        images.entry(file).or_insert_with_key(new).clone()
+    }
+}
+
+/// Reads a glTF, GLB, VRM or FBX file. A part that cannot be read is reported and left out.
+pub fn import_model(file: &File, context: &Context, diagnostics: &mut Diagnostics) -> Result<Model> {
+    let (bytes, mut found) = (file.read()?, Diagnostics::default());
+    let is_fbx = bytes.starts_with(b"Kaydara FBX") || file.has_extension("fbx") && !bytes.starts_with(b"glTF");
+    let model = if is_fbx {
+        fbx::import(file, &bytes, context, &mut found)
+    } else {
+        gltf::import(file, bytes, context, &mut found)
+    };
     diagnostics.extend(found.iter().map(|diagnostic| diagnostic.clone().in_file(file)));
     model.map_err(|error| error.in_file(file))
 }

@@ -24,13 +24,14 @@ pub fn generate_missing_tangents(scene: &mut Scene) {
 
 /// The geometry and UV set that a part needs tangents for, if it needs any.
 fn job(Part { geometry, material }: &Part) -> Option<(Shared<Geometry>, usize)> {
-    let uv_set = material.normal_map.as_ref()?.sampling.uv_set;
+    let uv_set = material.tangent_uv_set()?;
     let lacks_tangents = geometry.topology == Topology::Triangles && geometry.tangents.is_empty();
     (lacks_tangents && uv_set < geometry.uv_sets.len()).then(|| (geometry.clone(), uv_set))
 }
 
 fn with_tangents(source: &Geometry, uv_set: usize) -> Geometry {
-    let mut corners = Corners { geometry: source, uvs: &source.uv_sets[uv_set], tangents: Vec::new() };
+    let mut corners =
+        Corners { geometry: source, uvs: &source.uv_sets[uv_set], crowds: crowds(source), tangents: Vec::new() };
     corners.tangents.resize(source.indices.len(), Vec4::ZERO);
     // The error type has no values.
     let _ = bevy_mikktspace::generate_tangents(&mut corners);
@@ -53,9 +54,22 @@ fn with_tangents(source: &Geometry, uv_set: usize) -> Geometry {
     geometry
 }
 
+/// For each corner, which group of a hundred it is in among the corners at its position. MikkTSpace recurses around a
+/// vertex and takes quadratic time there, so the hub of a great fan is shown to it as many vertices.
+fn crowds(geometry: &Geometry) -> Vec<u32> {
+    let mut counts: HashMap<[u32; 3], u32> = HashMap::new();
+    let crowd = |&index: &u32| {
+        let count = counts.entry((geometry.positions[index as usize] + 0.0).to_array().map(f32::to_bits)).or_default();
+        *count += 1;
+        *count / 100
+    };
+    geometry.indices.iter().map(crowd).collect()
+}
+
 struct Corners<'a> {
     geometry: &'a Geometry,
     uvs: &'a [Vec2],
+    crowds: Vec<u32>,
     tangents: Vec<Vec4>,
 }
 
@@ -83,7 +97,9 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
             let [a, b, c] = [0, 1, 2].map(|corner| self.geometry.positions[self.vertex(face, corner)]);
             (b - a).cross(c - a).normalize_or_zero()
         };
-        self.geometry.normals.get(self.vertex(face, corner)).copied().unwrap_or_else(flat).into()
+        let normal = self.geometry.normals.get(self.vertex(face, corner)).copied().unwrap_or_else(flat);
+        // Corners are one vertex only if their normals are equal to the last bit.
+        normal.to_array().map(|x| f32::from_bits(x.to_bits() + self.crowds[3 * face + corner]))
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {

@@ -1,75 +1,92 @@
 //! Material definitions into semantic materials.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use glam::{Vec2, Vec3, Vec4};
 
-use super::Loader;
-use super::definition::{self, MaterialDefinition, Properties, Reference, Shader};
-use crate::diagnostic::Result;
-use crate::scene::{
-    self, AlphaMode, Channel, Image, ImageData, Material, Mesh, Node, Part, Sampling, Scene, Shading, Shared, Texture,
-    UvTransform,
+use super::definition::{
+    self, Loose, MatcapBlend, MaterialDefinition, Reference, Shader, UNITY_MODES, UnityOverrideDefinition,
 };
-use crate::source::{File, Located};
+use super::{Kind, Loader};
+use crate::diagnostic::{Code, Diagnostic, Place, Result, suggest};
+use crate::scene::{
+    AlphaMode, Channel, Material, Property, Sampling, Shading, Shared, Texture, UnityOverride, UvTransform,
+};
+use crate::source::{File, Json, Located};
 
 impl Loader<'_> {
-    /// A ball of the material, one metre across.
-    pub(super) fn material_preview(&mut self, file: &File) -> Result<Scene> {
-        let part = Part { geometry: Shared::new(scene::sphere(0.5, 48)), material: self.read_material(file)? };
-        let mesh = Mesh { parts: vec![part], ..Mesh::default() };
-        Ok(Scene { nodes: vec![Node { name: "Preview".to_owned(), mesh: Some(mesh), ..Node::default() }] })
-    }
-
     /// The material that `path` names, or flat grey if that cannot be read.
     pub(super) fn material(&mut self, path: &Reference) -> Shared<Material> {
-        let material = self.resolve(path).and_then(|file| self.read_material(&file));
+        let material = self.resolve_kind(path, Kind::Material).and_then(|file| self.read_material(&file));
         self.diagnostics.ok(material).unwrap_or_else(|| Shared::new(Material::unreadable(path.value.clone())))
     }
 
-    fn read_material(&mut self, file: &File) -> Result<Shared<Material>> {
-        if let Some(material) = self.materials.get(file.path()) {
-            return Ok(material.clone());
+    pub(super) fn read_material(&mut self, file: &File) -> Result<Shared<Material>> {
+        if !self.materials.contains_key(file) {
+            let json = self.inherited(file, Kind::Material)?;
+            let definition = json.read(self.diagnostics)?;
+            let material = Material { unity: self.unity_override(file), ..self.interpret(definition, &json, file) };
+            self.materials.insert(file.clone(), Shared::new(material));
         }
-        let definition = file.read_json()?.read(self.diagnostics)?;
-        let material = Shared::new(self.interpret(definition, file));
-        self.files.push(file.clone());
-        self.materials.insert(file.path().to_owned(), material.clone());
-        Ok(material)
+        Ok(self.materials[file].clone())
     }
 
-    fn interpret(&mut self, definition: MaterialDefinition, file: &File) -> Material {
-        self.refuse("inherits", definition.inherits.as_ref());
-        self.refuse("water", definition.water.as_ref());
-        let MaterialDefinition { textures, properties, .. } = &definition;
-        let scale = definition.uv_scale.map_or(Vec2::ONE, Vec2::from);
-        let transform = UvTransform { scale, rotation_rad: 0.0, offset: definition.uv_offset.into() };
-        let mut texture = |reference: &Option<Reference>| Some(self.texture(reference.as_ref()?, transform));
+    fn interpret(&mut self, definition: MaterialDefinition, json: &Json, file: &File) -> Material {
+        let default = Material::default();
+        let shading = self.shading(&definition);
+        let (textures, properties) =
+            (definition.textures.unwrap_or_default(), definition.properties.unwrap_or_default());
+        let [scale, offset] = [(definition.uv_scale, Vec2::ONE), (definition.uv_offset, Vec2::ZERO)]
+            .map(|(own, or)| own.map_or(or, Vec2::from));
+        let transform = UvTransform { scale, rotation_rad: 0.0, offset };
 
+        let [metallic, roughness, smoothness, occlusion_strength] =
+            [properties.metallic, properties.roughness, properties.smoothness, properties.occlusion_strength]
+                .map(|n| self.clamped(n, 0.0..=1.0));
+        let (intensity, ior) =
+            (self.clamped(properties.emissive_intensity, 0.0..=1e6), self.clamped(properties.ior, 1.0..=10.0));
+        let smoothness = smoothness.map(|smoothness| 1.0 - smoothness);
+        let roughness = if is_later(json, "properties", "smoothness", "roughness") {
+            smoothness.or(roughness)
+        } else {
+            roughness.or(smoothness)
+        };
+
+        let mut texture = |reference: &Option<Reference>| {
+            let texture = self.texture(reference.as_ref()?);
+            Some(Texture { sampling: Sampling { transform, ..texture.sampling }, ..texture })
+        };
+        // A map of its own wins over the packed one, unless the packed one comes from further down the inheritance.
         let packed = texture(&textures.metallic_roughness);
-        let unpacked = |channel| packed.clone().map(|map| Texture { channel: map.channel.or(Some(channel)), ..map });
-        let metallic_map = texture(&textures.metallic).or_else(|| unpacked(Channel::Blue));
-        let emission_map = texture(&textures.emissive);
-        let glow = if emission_map.is_some() { Vec3::ONE } else { Vec3::ZERO };
-        let glow = definition.emissive_color.map_or(glow, |color| color.0.truncate());
-        let base_color = definition.tint.map_or(Vec4::ONE, |tint| tint.0);
+        let mut scalar_map = |own: &Option<Reference>, key, channel| {
+            let is_other_file = |a: &Reference| own.as_ref().is_some_and(|b| a.place.file.name != b.place.file.name);
+            let is_replaced = textures.metallic_roughness.as_ref().is_some_and(is_other_file)
+                && is_later(json, "textures", "metallicRoughness", key);
+            let own = if is_replaced { None } else { texture(own) };
+            own.map(|map| map.only(Channel::Red)).or_else(|| packed.as_ref().map(|map| map.only(channel)))
+        };
+        let metallic_map = scalar_map(&textures.metallic, "metallic", Channel::Blue);
+        let roughness_map = scalar_map(&textures.roughness, "roughness", Channel::Green);
+        let glow = if textures.emissive.is_some() { Vec3::ONE } else { Vec3::ZERO };
+        let base_color = definition.tint.map_or(Vec4::ONE, |tint| tint.linear);
         Material {
-            name: definition.name.clone().unwrap_or_else(|| file.stem().to_owned()),
-            shading: match definition.shader {
-                None | Some(Shader::Lit) => Shading::Lit,
-                Some(Shader::Unlit) => Shading::Unlit,
-            },
+            name: definition.name.unwrap_or_else(|| file.stem().to_owned()),
+            shading,
             base_color,
             base_color_map: texture(&textures.base_color),
             base_uv_transform: transform,
-            metallic: properties.metallic.unwrap_or(if metallic_map.is_some() { 1.0 } else { 0.0 }).clamp(0.0, 1.0),
+            metallic: metallic.unwrap_or(f32::from(metallic_map.is_some())),
             metallic_map,
-            roughness: roughness(properties).clamp(0.0, 1.0),
-            roughness_map: texture(&textures.roughness).or_else(|| unpacked(Channel::Green)),
+            roughness: roughness.unwrap_or(default.roughness),
+            roughness_map,
             normal_map: texture(&textures.normal),
-            normal_scale: properties.normal_scale.unwrap_or(1.0),
+            normal_scale: properties.normal_scale.unwrap_or(default.normal_scale),
             occlusion_map: texture(&textures.occlusion),
-            occlusion_strength: properties.occlusion_strength.unwrap_or(1.0).clamp(0.0, 1.0),
-            emission: glow * properties.emissive_intensity.unwrap_or(1.0).max(0.0),
-            emission_map,
+            occlusion_strength: occlusion_strength.unwrap_or(default.occlusion_strength),
+            emission: definition.emissive_color.map_or(glow, |color| color.linear.truncate())
+                * intensity.unwrap_or(1.0),
+            emission_map: texture(&textures.emissive),
             alpha_mode: match definition.alpha_mode {
                 Some(definition::AlphaMode::Opaque) => AlphaMode::Opaque,
                 Some(definition::AlphaMode::Mask) => AlphaMode::Mask { cutoff: definition.alpha_cutoff.unwrap_or(0.5) },
@@ -77,41 +94,115 @@ impl Loader<'_> {
                 None if base_color.w < 1.0 => AlphaMode::Blend,
                 None => AlphaMode::Opaque,
             },
-            double_sided: definition.double_sided,
+            double_sided: definition.double_sided.unwrap_or(default.double_sided),
+            ior: ior.unwrap_or(default.ior),
+            height_map: texture(&textures.height),
+            parallax: properties.parallax.unwrap_or(default.parallax),
+            detail_color_map: texture(&textures.detail_color),
+            detail_normal_map: texture(&textures.detail_normal),
+            detail_mask_map: texture(&textures.detail_mask),
+            detail_uv_scale: definition.detail_uv_scale.map_or(default.detail_uv_scale, Vec2::from),
+            matcap: texture(&textures.matcap),
+            matcap_mask_map: texture(&textures.matcap_mask),
+            matcap_multiplies: definition.matcap_blend == Some(MatcapBlend::Multiply),
+            unity: default.unity,
+            file: Some(file.to_string()),
+            origins: origins(json),
         }
     }
 
-    fn texture(&mut self, reference: &Reference, transform: UvTransform) -> Texture {
-        let (path, channel) = split_channel(&reference.value);
-        let image = match self.resolve(&Located { value: path.to_owned(), place: reference.place.clone() }) {
-            Ok(file) => {
-                let name = file.path().to_owned();
-                let known = self.images.entry(name.clone());
-                known.or_insert_with(|| Shared::new(Image { name, data: ImageData::File(file) })).clone()
-            }
-            Err(reason) => Shared::new(Image { name: path.to_owned(), data: ImageData::Unavailable(reason) }),
+    fn shading(&mut self, definition: &MaterialDefinition) -> Shading {
+        let (name, place) = match (&definition.shader, &definition.water) {
+            (_, Some(Located { place, .. })) | (Some(Located { value: Shader::Water, place }), _) => ("water", place),
+            (Some(Located { value: Shader::Toon, place }), _) => ("toon", place),
+            (Some(Located { value: Shader::Unlit, .. }), _) => return Shading::Unlit,
+            (Some(Located { value: Shader::Glass, .. }), _) => return Shading::Glass,
+            _ => return Shading::Lit,
         };
-        Texture { image, channel, sampling: Sampling { transform, ..Sampling::default() } }
+        let message = format!("palletview does not draw `{name}`, so this material is shown as `lit`");
+        self.diagnostics.push(Diagnostic::error(Code::Unsupported, message, "use `lit`, `unlit` or `glass`").at(place));
+        Shading::Lit
+    }
+
+    fn clamped(&mut self, number: Option<Located<f32>>, range: RangeInclusive<f32>) -> Option<f32> {
+        let Located { value, place } = number?;
+        let clamped = value.clamp(*range.start(), *range.end());
+        if clamped != value {
+            let remedy = format!("give a number from {} to {}", range.start(), range.end());
+            self.diagnostics.push(
+                Diagnostic::warning(Code::BadValue, format!("{value} is out of range, so {clamped} is used"), remedy)
+                    .at(&place),
+            );
+        }
+        Some(clamped)
+    }
+
+    /// The workspace's override, with the one for this material's file laid over it.
+    fn unity_override(&mut self, material: &File) -> UnityOverride {
+        let path = material.path().rsplit_once('.').map_or(material.path(), |(path, _)| path);
+        let own = self
+            .companion(material, &format!("platforms/unity/{path}.jsonc"))
+            .and_then(|file| self.diagnostics.ok(file.read_json()));
+        if let Some(own) = own.as_ref().filter(|_| self.notes_own_keys) {
+            self.diagnostics
+                .extend(super::schema::own_keys(own, &super::schema::schema_of::<UnityOverrideDefinition>()));
+        }
+        let layers = self.workspace.unity.clone().into_iter().chain(own);
+        let merged = layers.reduce(|mut lower, upper| {
+            lower.merge(upper, &[]);
+            lower
+        });
+        let definition = merged.map(|json| json.read::<UnityOverrideDefinition>(self.diagnostics));
+        let definition = definition.and_then(|definition| self.diagnostics.ok(definition)).unwrap_or_default();
+        let mut properties = BTreeMap::new();
+        for (name, written) in definition.properties.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            let value = self.property(&name, &written).map_err(|error| error.at(&written.place));
+            properties.extend(self.diagnostics.ok(value).map(|value| (name, (value, written.place))));
+        }
+        UnityOverride { shader: definition.shader.map(|Located { value, place }| (value, place)), properties }
+    }
+
+    fn property(&mut self, name: &str, Located { value, place }: &Located<Loose>) -> Result<Property> {
+        match (value, value.vector()) {
+            (Loose::Text(mode), _) if name == "_Mode" => {
+                match UNITY_MODES.iter().position(|known| known.eq_ignore_ascii_case(mode)) {
+                    Some(number) => Ok(Property::Number(number as f32)),
+                    None => Err(Diagnostic::error(
+                        Code::BadValue,
+                        format!("`{mode}` is not a mode"),
+                        suggest(mode, UNITY_MODES),
+                    )),
+                }
+            }
+            (_, Some(vector)) => Ok(Property::Vector(vector)),
+            (Loose::Number(number), _) => Ok(Property::Number(*number)),
+            (Loose::Switch(is_on), _) => Ok(Property::Number(f32::from(*is_on))),
+            (Loose::Text(path), _) => {
+                Ok(Property::Texture(Box::new(self.texture(&Located { value: path.clone(), place: place.clone() }))))
+            }
+            (Loose::List(_), _) => Err(Diagnostic::error(
+                Code::BadValue,
+                "a colour or a vector has three or four numbers",
+                "correct this value",
+            )),
+        }
     }
 }
 
-/// Roughness and smoothness are one value; the one written last wins.
-fn roughness(properties: &Properties) -> f32 {
-    let written = |number: &Located<f32>| (number.place.line, number.place.column);
-    match (&properties.roughness, &properties.smoothness) {
-        (Some(rough), Some(smooth)) if written(rough) > written(smooth) => rough.value,
-        (_, Some(smooth)) => 1.0 - smooth.value,
-        (Some(rough), None) => rough.value,
-        (None, None) => 1.0,
-    }
+/// Whether `key` of a block was written after `other`, or further down the inheritance.
+fn is_later(json: &Json, block: &str, key: &str, other: &str) -> bool {
+    let position = |key: &str| json.get(block)?.members().iter().position(|member| member.key == key);
+    position(key) > position(other)
 }
 
-/// Splits `mask.png@g` into the path and the channel.
-fn split_channel(reference: &str) -> (&str, Option<Channel>) {
-    let split = reference.rsplit_once('@').and_then(|(path, suffix)| {
-        let channel =
-            Channel::ALL.into_iter().find(|channel| suffix.eq_ignore_ascii_case(&channel.letter().to_string()))?;
-        Some((path, Some(channel)))
-    });
-    split.unwrap_or((reference, None))
+fn origins(json: &Json) -> BTreeMap<String, Place> {
+    let mut origins = BTreeMap::new();
+    for member in json.members() {
+        match member.value.members() {
+            [] => _ = origins.insert(member.key.clone(), member.key_place.clone()),
+            inner => origins
+                .extend(inner.iter().map(|inner| (format!("{}.{}", member.key, inner.key), inner.key_place.clone()))),
+        }
+    }
+    origins
 }

@@ -1,114 +1,138 @@
-//! DigitalHeaven source pallets: definitions into scenes.
+//! DigitalHeaven source pallets: workspaces, barcodes and definitions into scenes.
 
+mod armature;
 mod definition;
+mod dependency;
+mod loader;
 mod material;
 mod object;
+mod schema;
+mod texture;
+mod workspace;
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use self::definition::{Manifest, Reference};
+use self::definition::Manifest;
+pub use self::definition::{TextureFilter, TextureWrap};
+pub use self::loader::{Cache, Loader};
+pub use self::schema::schemas;
+pub use self::texture::sampler_of;
+pub use self::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::import::Model;
-use crate::scene::{Image, Material, Shared};
 use crate::source::{File, Source};
 
 pub const MANIFEST: &str = "pallet.dh";
 
-/// The kinds of definition that can be drawn, told apart by extension.
+/// The kinds of definition, told apart by extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AssetKind {
+pub enum Kind {
     Object,
     Material,
+    Texture,
+    Rig,
+    Map,
 }
 
-impl AssetKind {
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+impl Kind {
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "dh-obj" | "dh-avatar" => Some(Self::Object),
             "dh-mat" => Some(Self::Material),
+            "dh-tex" => Some(Self::Texture),
+            "dh-rig" => Some(Self::Rig),
+            "dh-map" => Some(Self::Map),
             _ => None,
         }
+    }
+
+    /// Whether it is something to make a picture of.
+    pub fn is_asset(self) -> bool {
+        matches!(self, Self::Object | Self::Material | Self::Map)
     }
 }
 
 #[derive(Clone)]
 pub struct Pallet {
-    pub id: String,
     pub source: Source,
+    manifest: Arc<Manifest>,
     /// What was wrong with the manifest.
-    diagnostics: Diagnostics,
+    pub diagnostics: Arc<Diagnostics>,
 }
 
 impl Pallet {
+    /// Opens a pallet's folder, or a zip of one.
+    pub fn at(path: &Path) -> Result<Self> {
+        if Path::new(".").join(path).is_dir() {
+            return Self::open(Source::folder(path)?);
+        }
+        let source = Source::zip(path, MANIFEST).map_err(|error| {
+            if error.code != Code::UnreadableFile
+                || !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pallet"))
+            {
+                return error;
+            }
+            let message = "this is a compiled pallet, whose format DigitalHeaven has not published";
+            Diagnostic::error(Code::CompiledPallet, message, "open its source folder, the one with pallet.dh")
+                .in_file(path.display())
+        });
+        Self::open(source?)
+    }
+
     /// Opens the pallet whose manifest is at the root of `source`.
     pub fn open(source: Source) -> Result<Self> {
         let mut diagnostics = Diagnostics::default();
-        let manifest = source.file(MANIFEST).map_err(|_| {
-            let remedy = "name a pallet folder, a definition inside one, or a model file";
-            Diagnostic::error(Code::MissingFile, format!("this folder has no {MANIFEST}"), remedy).in_file(&source)
-        })?;
-        let Manifest { id, .. } = manifest.read_json()?.read(&mut diagnostics)?;
-        Ok(Self { id, source, diagnostics })
+        let manifest = source.file(MANIFEST)?.read_json()?.read(&mut diagnostics)?;
+        Ok(Self { source, manifest: Arc::new(manifest), diagnostics: Arc::new(diagnostics) })
     }
 
-    /// The definitions that can be drawn, sorted by path.
-    pub fn assets(&self) -> Result<Vec<(AssetKind, File)>> {
-        let files = self.source.files()?.into_iter();
-        Ok(files.filter_map(|file| Some((AssetKind::of(Path::new(file.path()))?, file))).collect())
+    pub fn id(&self) -> &str {
+        &self.manifest.id
     }
 
-    /// Builds an asset's scene: an object as its patches leave it, or a material on a ball.
-    pub fn load(&self, kind: AssetKind, file: &File, diagnostics: &mut Diagnostics) -> Result<Model> {
-        diagnostics.extend(self.diagnostics.iter().cloned());
-        let mut loader = Loader {
-            pallet: self,
-            diagnostics,
-            files: vec![file.clone()],
-            unbound: Shared::new(Material::default()),
-            models: HashMap::new(),
-            materials: HashMap::new(),
-            images: HashMap::new(),
-        };
-        let scene = match kind {
-            AssetKind::Object => loader.object(file)?,
-            AssetKind::Material => loader.material_preview(file)?,
-        };
-        Ok(Model { scene, files: loader.files })
+    /// Its files, sorted by path, less those of any pallet that lies inside it.
+    pub fn files(&self) -> Result<Vec<File>> {
+        let mut files = self.source.files()?;
+        let is_nested_manifest = |file: &&File| file.name().eq_ignore_ascii_case(MANIFEST) && file.path().contains('/');
+        let nested: Vec<_> = files
+            .iter()
+            .filter(is_nested_manifest)
+            .map(|file| file.path()[..file.path().len() - MANIFEST.len()].to_owned())
+            .collect();
+        files.retain(|file| !nested.iter().any(|folder| file.path().starts_with(folder)));
+        Ok(files)
     }
 }
 
-/// The loading of one asset. Whatever it refers to twice is read once; the caches are keyed by path.
-struct Loader<'a> {
-    pallet: &'a Pallet,
-    diagnostics: &'a mut Diagnostics,
-    files: Vec<File>,
-    unbound: Shared<Material>,
-    models: HashMap<String, Model>,
-    materials: HashMap<String, Shared<Material>>,
-    images: HashMap<String, Shared<Image>>,
+/// The entry of `folder` with this name, in whichever letter case.
+fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
+    let exact = folder.join(name);
+    if exact.exists() {
+        return Some(exact);
+    }
+    let mut entries = std::fs::read_dir(Path::new(".").join(folder)).ok()?.flatten();
+    entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| folder.join(entry.file_name()))
 }
 
-impl Loader<'_> {
-    fn resolve(&self, reference: &Reference) -> Result<File> {
-        let found = match reference.value.split_once(':') {
-            Some((id, path)) if id.eq_ignore_ascii_case(&self.pallet.id) => self.pallet.source.file(path),
-            // One letter is a drive, which the source refuses in its own words.
-            Some((id, _)) if id.len() > 1 && !id.contains(['/', '\\']) => {
-                let message =
-                    format!("`{}` is in another pallet, and only `{}` is open", reference.value, self.pallet.id);
-                Err(Diagnostic::error(Code::Unsupported, message, "copy the file into this pallet"))
-            }
-            _ => self.pallet.source.file(&reference.value),
-        };
-        found.map_err(|error| error.at(&reference.place))
-    }
+/// The nearest folder at or above `folder` that passes `test`, spelled as briefly as `folder` allows.
+fn nearest_folder(folder: &Path, test: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+    let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+    let start = real(folder)?;
+    let found = start.ancestors().find(|ancestor| test(ancestor))?;
+    Some(
+        folder
+            .ancestors()
+            .find(|spelling| real(spelling).is_some_and(|real| real == found))
+            .unwrap_or(found)
+            .to_owned(),
+    )
+}
 
-    /// Reports a key that changes the picture but that palletview does not apply.
-    fn refuse<T>(&mut self, key: &str, value: Option<&crate::source::Located<T>>) {
-        if let Some(value) = value {
-            let message = format!("`{key}` is not applied, so the picture lacks what it does");
-            self.diagnostics.push(Diagnostic::error(Code::Unsupported, message, "remove it").at(&value.place));
-        }
-    }
+/// The root of the pallet that `folder` is in.
+pub fn pallet_around(folder: &Path) -> Option<PathBuf> {
+    nearest_folder(folder, is_pallet)
+}
+
+pub fn is_pallet(folder: &Path) -> bool {
+    entry_named(folder, MANIFEST).is_some()
 }

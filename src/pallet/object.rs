@@ -1,62 +1,196 @@
-//! Objects: patches run in order on a scene that starts empty.
+//! Objects: patches run in order on a scene that starts empty, and then components.
 
-use super::Loader;
-use super::definition::{ObjectDefinition, Patch, Reference};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::import::import_model;
-use crate::scene::{Node, Scene};
+use glam::Affine3A;
+
+use super::definition::{Component, ImportObject, LinkMode, ObjectDefinition, Patch, Reference, Renderer, Target};
+use super::{Kind, Loader, armature};
+use crate::diagnostic::{Code, Diagnostic, Place, Result, suggest};
+use crate::limits;
+use crate::scene::{Mesh, Node, Scene, Transform};
 use crate::source::{File, Located};
 
 impl Loader<'_> {
     pub(super) fn object(&mut self, file: &File) -> Result<Scene> {
-        let definition: ObjectDefinition = file.read_json()?.read(self.diagnostics)?;
-        self.refuse("inherits", definition.inherits.as_ref());
-        self.refuse("components", definition.components.first());
+        if !self.objects.contains_key(file) {
+            let scene = self.within(file, |loader| loader.build_object(file))?;
+            limits::NODES
+                .check(self.objects.values().chain([&scene]).map(|scene| scene.nodes.len() as u64).sum::<u64>() / 4)?;
+            self.objects.insert(file.clone(), scene);
+        }
+        Ok(self.objects[file].clone())
+    }
+
+    fn build_object(&mut self, file: &File) -> Result<Scene> {
+        let definition: ObjectDefinition = self.inherited(file, Kind::Object)?.read(self.diagnostics)?;
         let mut scene = Scene::default();
-        for patch in definition.patches {
-            let applied = match patch {
-                Patch::ImportModel { path, root_name } => self.import_model(&mut scene, &path, root_name),
-                Patch::SetMaterial { target, slot, path } => self.set_material(&mut scene, &target, slot, &path),
-            };
-            self.diagnostics.ok(applied);
+        for Located { value, place } in definition.patches {
+            let applied =
+                self.apply(&mut scene, value, &place).and_then(|()| limits::NODES.check(scene.nodes.len() as u64));
+            self.unless_fatal(applied.map_err(|error| error.at(&place)))?;
+        }
+        for Located { value, place } in definition.components {
+            match value {
+                Component::Renderer(renderer) => self.set_renderer(&mut scene, &renderer),
+                Component::SpringBone(_) | Component::SpringCollider(_) | Component::PhysicsProp(_) => {
+                    self.note_idle(&place)
+                }
+            }
         }
         Ok(scene)
     }
 
-    fn import_model(&mut self, scene: &mut Scene, path: &Reference, root_name: Option<String>) -> Result<()> {
-        let file = self.resolve(path)?;
-        if !self.models.contains_key(file.path()) {
-            let model = import_model(&file, Some(&self.unbound), self.diagnostics)?;
-            self.files.extend(model.files.iter().cloned());
-            self.models.insert(file.path().to_owned(), model);
+    fn note_idle(&mut self, place: &Place) {
+        let message = "this does not change the stored pose, and is neither applied nor checked";
+        self.diagnostics.push(Diagnostic::note(Code::Unsupported, message, "check it in DigitalHeaven").at(place));
+    }
+
+    fn apply(&mut self, scene: &mut Scene, patch: Patch, place: &Place) -> Result<()> {
+        match patch {
+            Patch::ImportModel { path, root_name } => {
+                let file = self.resolve(&path)?;
+                scene.append(under_root(self.model(&file)?, root_name), None);
+            }
+            Patch::ImportObject(import) => self.import_object(scene, import)?,
+            Patch::SetMaterial { target, slot, path } => self.set_material(scene, &target, slot, &path)?,
+            Patch::SetRig(_) => self.note_idle(place),
+            Patch::RemoveObject { target } => armature::remove(scene, find(scene, &target)?)?,
+            Patch::SetBlendshape { target, name, weight } => {
+                set_shape(&mut meshes_at(scene, &target)?, &name.value, &name.place, &weight)?
+            }
+            Patch::SetTransform { target, position, rotation, scale } => {
+                let node = find(scene, &target).map(|node| &mut scene.nodes[node])?;
+                let own = node.transform.parts();
+                node.rest.get_or_insert(node.transform);
+                node.transform = Transform::Parts {
+                    translation: position.map_or(own.0, Into::into),
+                    rotation: rotation.map_or(own.1, |rotation| rotation.0),
+                    scale: scale.map_or(own.2, Into::into),
+                };
+            }
+            Patch::SetParent { target, parent, keep_world } => {
+                armature::set_parent(
+                    scene,
+                    find(scene, &target)?,
+                    find_parent(scene, &parent)?,
+                    keep_world.unwrap_or(true),
+                )?;
+            }
+            Patch::ArmatureLink { source, target, mode } => {
+                let (source, target) = (find_parent(scene, &source)?, find_parent(scene, &target)?);
+                match mode.unwrap_or(LinkMode::Merge) {
+                    LinkMode::Merge => armature::merge(scene, source, target)?,
+                    LinkMode::Attach => armature::set_parent(scene, source, target, true)?,
+                }
+            }
         }
-        let root = root_name.map(|name| {
-            scene.nodes.push(Node { name, ..Node::default() });
-            scene.nodes.len() - 1
-        });
-        scene.append(self.models[file.path()].scene.clone(), root);
         Ok(())
     }
 
-    fn set_material(
-        &mut self,
-        scene: &mut Scene,
-        target: &Located<String>,
-        slot: usize,
-        path: &Reference,
-    ) -> Result<()> {
-        let node = scene.find(&target.value).map_err(|error| error.at(&target.place))?;
-        let parts = scene.nodes[node].mesh.as_mut().map_or(&mut [][..], |mesh| &mut mesh.parts);
-        let (message, remedy) = match parts.len() {
-            0 => (format!("`{}` has no mesh", target.value), "target the node that has the mesh".to_owned()),
-            count if slot >= count => {
-                (format!("`{}` has no slot {slot}", target.value), format!("use a slot from 0 to {}", count - 1))
+    fn import_object(&mut self, scene: &mut Scene, import: ImportObject) -> Result<()> {
+        let file = self.resolve_kind(&import.path, Kind::Object)?;
+        let mut object =
+            under_root(self.object(&file).map_err(|error| error.at(&import.path.place))?, import.root_name);
+        let parent = import.parent.map(|parent| find_parent(scene, &parent)).transpose()?;
+        // An armature is often scaled by 0.01 or 100, which is no reason for a hat to be.
+        let (.., scale) = Transform::Matrix(scene.world_from(parent)).parts();
+        let unscale = Some(scale.abs().recip())
+            .filter(|unscale| unscale.is_finite() && !unscale.abs_diff_eq(glam::Vec3::ONE, 1e-6));
+        for node in &mut object.nodes {
+            if let (None, Some(unscale)) = (node.parent, unscale) {
+                node.transform = Transform::Matrix(Affine3A::from_scale(unscale) * node.transform.matrix());
             }
-            _ => {
-                parts[slot].material = self.material(path);
+            node.role = node.role.take().or_else(|| import.role.clone());
+        }
+        scene.append(object, parent);
+        Ok(())
+    }
+
+    fn set_material(&mut self, scene: &mut Scene, target: &Target, slot: usize, path: &Reference) -> Result<()> {
+        // Read first, so that its faults are found even where the target is wrong.
+        let material = self.material(path);
+        let mut meshes = meshes_at(scene, target)?;
+        let (message, remedy) = match &mut meshes[..] {
+            [mesh] if slot < mesh.parts.len() => {
+                mesh.parts[slot].material = material;
                 return Ok(());
             }
+            [mesh] => {
+                let slots: Vec<_> = mesh
+                    .parts
+                    .iter()
+                    .enumerate()
+                    .map(|(slot, part)| format!("{slot} ({})", part.material.name))
+                    .collect();
+                (format!("`{}` has no slot {slot}", target.value), format!("its slots are {}", slots.join(", ")))
+            }
+            _ => (
+                format!("`{}` has no mesh of its own, and several under it", target.value),
+                "target one of them".to_owned(),
+            ),
         };
         Err(Diagnostic::error(Code::BadTarget, message, remedy).at(&target.place))
     }
+
+    fn set_renderer(&mut self, scene: &mut Scene, renderer: &Renderer) {
+        let Some(mut meshes) = self.diagnostics.ok(meshes_at(scene, &renderer.target)) else { return };
+        for mesh in &mut meshes {
+            mesh.is_disabled = renderer.enabled.map_or(mesh.is_disabled, |enabled| !enabled);
+            mesh.casts_no_shadow = renderer.cast_shadows.map_or(mesh.casts_no_shadow, |casts| !casts);
+        }
+        for (name, weight) in &renderer.blend_shapes {
+            self.diagnostics.ok(set_shape(&mut meshes, name, &weight.place, weight));
+        }
+    }
+}
+
+fn under_root(scene: Scene, root_name: Option<String>) -> Scene {
+    let Some(name) = root_name else { return scene };
+    let mut rooted = Scene { nodes: vec![Node { name, ..Node::default() }], clips: Vec::new() };
+    rooted.append(scene, Some(0));
+    rooted
+}
+
+fn find(scene: &Scene, target: &Target) -> Result<usize> {
+    scene.find(&target.value).map_err(|error| error.at(&target.place))
+}
+
+fn find_parent(scene: &Scene, target: &Target) -> Result<usize> {
+    scene.find_parent(&target.value).map_err(|error| error.at(&target.place))
+}
+
+/// The target's mesh, or else those under it.
+fn meshes_at<'a>(scene: &'a mut Scene, target: &Target) -> Result<Vec<&'a mut Mesh>> {
+    let node = scene.find_mesh(&target.value).map_err(|error| error.at(&target.place))?;
+    let inside = scene.nodes[node].mesh.is_none().then(|| scene.subtree(node));
+    let meshes: Vec<_> = match inside {
+        Some(inside) => scene
+            .nodes
+            .iter_mut()
+            .zip(inside)
+            .filter_map(|(node, inside)| node.mesh.as_mut().filter(|_| inside))
+            .collect(),
+        None => scene.nodes[node].mesh.iter_mut().collect(),
+    };
+    let none = || {
+        Diagnostic::error(
+            Code::BadTarget,
+            format!("`{}` has no mesh", target.value),
+            "target the node that has the mesh",
+        )
+    };
+    if meshes.is_empty() { Err(none().at(&target.place)) } else { Ok(meshes) }
+}
+
+fn set_shape(meshes: &mut [&mut Mesh], name: &str, place: &Place, weight: &Located<f32>) -> Result<()> {
+    if !(0.0..=1.0).contains(&weight.value) {
+        let remedy = "give a weight from 0 to 1; Unity's 100 is 1 here";
+        return Err(Diagnostic::error(Code::BadValue, format!("the weight {} is out of range", weight.value), remedy)
+            .at(&weight.place));
+    }
+    let named = meshes.iter_mut().flat_map(|mesh| &mut mesh.shapes).filter(|shape| shape.name == name);
+    if named.map(|shape| shape.weight = weight.value).count() > 0 {
+        return Ok(());
+    }
+    let remedy = suggest(name, meshes.iter().flat_map(|mesh| &mesh.shapes).map(|shape| &shape.name));
+    Err(Diagnostic::error(Code::BadTarget, format!("the mesh has no blend shape `{name}`"), remedy).at(place))
 }

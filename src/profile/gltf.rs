@@ -1,55 +1,77 @@
 //! The `gltf` profile, which draws the semantic material in full.
 
+use glam::{Affine2, Vec3};
+
 use super::surface::{CUTOUT_QUEUE, OPAQUE_QUEUE, TRANSPARENT_QUEUE};
-use super::{Blend, Map, PropertyTable, Remap, Surface};
-use crate::scene::{AlphaMode, Channel, Material, Shading, Texture};
-use crate::texels::{Encoding, Lane};
+use super::{Blend, Faces, Maps, PropertyTable, Remap, Slot, Surface};
+use crate::scene::{AlphaMode, Channel, Lane, Material, Shading, Texture};
+use crate::texels::Encoding;
 
 pub fn surface(material: &Material) -> Surface {
-    let mask_map = material.metallic_map.as_ref().or(material.roughness_map.as_ref()).map(|first| {
-        Map::data(vec![scalar_lane(&material.metallic_map), scalar_lane(&material.roughness_map)], first.sampling)
-    });
+    let mut maps = Maps::default();
+    for (slot, map, encoding) in [
+        (Slot::Base, &material.base_color_map, Encoding::Srgb),
+        (Slot::Normal, &material.normal_map, Encoding::Linear),
+        (Slot::Emission, &material.emission_map, Encoding::Srgb),
+        (Slot::DetailColor, &material.detail_color_map, Encoding::Srgb),
+        (Slot::DetailNormal, &material.detail_normal_map, Encoding::Linear),
+        (Slot::Matcap, &material.matcap, Encoding::Srgb),
+    ] {
+        maps.bind(slot, map.as_ref(), encoding);
+    }
+    for (slot, map) in [
+        (Slot::Occlusion, &material.occlusion_map),
+        (Slot::Height, &material.height_map),
+        (Slot::DetailMask, &material.detail_mask_map),
+        (Slot::MatcapMask, &material.matcap_mask_map),
+    ] {
+        maps.bind_lanes(slot, map.as_ref().map(|map| (vec![map.lane(Channel::Red)], map.sampling)));
+    }
+    let mask = material.metallic_map.as_ref().or(material.roughness_map.as_ref());
+    maps.bind_lanes(
+        Slot::Mask,
+        mask.map(|first| ([&material.metallic_map, &material.roughness_map].map(scalar_lane).into(), first.sampling)),
+    );
+
+    let is_glass = material.shading == Shading::Glass;
     Surface {
         unlit: material.shading == Shading::Unlit,
+        maps,
         base_color: material.base_color,
-        base_map: material
-            .base_color_map
-            .as_ref()
-            .map(|map| Map::color(Lane::all_of(map), Encoding::Srgb, map.sampling)),
         uses_vertex_colors: true,
         metallic: Remap::scale(material.metallic),
         // The map holds roughness.
         smoothness: Remap { at_zero: 1.0, at_one: 1.0 - material.roughness },
-        mask_map,
         occlusion: Remap::strength(material.occlusion_strength),
-        occlusion_map: material
-            .occlusion_map
-            .as_ref()
-            .map(|map| Map::data(vec![Lane::of(map, Channel::Red)], map.sampling)),
         normal_scale: material.normal_scale,
-        normal_map: material.normal_map.as_ref().map(|map| Map::normal(Lane::all_of(map), map.sampling)),
         emission: material.emission,
-        emission_map: material
-            .emission_map
-            .as_ref()
-            .map(|map| Map::emission(Lane::all_of(map), Encoding::Srgb, map.sampling)),
+        parallax: material.parallax,
+        detail_from_base: Affine2::from_scale(material.detail_uv_scale),
+        detail_scales: Vec3::ONE,
+        matcap_multiplies: material.matcap_multiplies,
+        ior: material.ior,
         cutoff: material.alpha_mode.cutoff(),
-        soft_cutout: true,
-        blend: if material.alpha_mode == AlphaMode::Blend { Blend::Fade } else { Blend::Opaque },
-        double_sided: material.double_sided,
-        queue: queue(material.alpha_mode),
-        casts_shadows: true,
+        soft_cutout: !is_glass,
+        blend: match material.alpha_mode {
+            _ if is_glass => Blend::Refract,
+            AlphaMode::Blend => Blend::Fade,
+            _ => Blend::Opaque,
+        },
+        faces: if material.double_sided { Faces::Both } else { Faces::Front },
+        queue: queue(material),
+        casts_shadows: !is_glass,
         receives_shadows: true,
     }
 }
 
 /// A one-channel map's value, or 1 where there is no map.
 pub fn scalar_lane(map: &Option<Texture>) -> Lane {
-    map.as_ref().map_or(Lane::constant(1.0), |map| Lane::of(map, Channel::Red))
+    map.as_ref().map_or(Lane::constant(1.0), |map| map.lane(Channel::Red))
 }
 
-pub fn queue(alpha_mode: AlphaMode) -> i32 {
-    match alpha_mode {
+fn queue(material: &Material) -> i32 {
+    match material.alpha_mode {
+        _ if material.shading == Shading::Glass => TRANSPARENT_QUEUE,
         AlphaMode::Opaque => OPAQUE_QUEUE,
         AlphaMode::Mask { .. } => CUTOUT_QUEUE,
         AlphaMode::Blend => TRANSPARENT_QUEUE,
@@ -58,8 +80,8 @@ pub fn queue(alpha_mode: AlphaMode) -> i32 {
 
 /// The semantic values under the names that a `.dh-mat` uses, but with colours linear.
 pub fn properties(material: &Material) -> PropertyTable {
-    let shader = if material.shading == Shading::Unlit { "unlit" } else { "lit" };
-    let mut table = PropertyTable::new(shader, queue(material.alpha_mode));
+    let mut table = PropertyTable::new(&format!("{:?}", material.shading).to_lowercase());
+    table.queue = queue(material);
     table.set("tint", material.base_color);
     table.set("emissiveColor", material.emission.extend(1.0));
     table.set_numbers([
@@ -69,18 +91,11 @@ pub fn properties(material: &Material) -> PropertyTable {
         ("occlusionStrength", material.occlusion_strength),
         ("doubleSided", f32::from(material.double_sided)),
     ]);
-    if let Some(cutoff) = material.alpha_mode.cutoff() {
-        table.set("alphaCutoff", cutoff);
+    let ior = (material.shading == Shading::Glass).then_some(material.ior);
+    let parallax = material.height_map.as_ref().map(|_| material.parallax);
+    for (name, number) in [("alphaCutoff", material.alpha_mode.cutoff()), ("ior", ior), ("parallax", parallax)] {
+        number.into_iter().for_each(|number| table.set(name, number));
     }
-    for (name, map) in [
-        ("textures.baseColor", &material.base_color_map),
-        ("textures.metallic", &material.metallic_map),
-        ("textures.roughness", &material.roughness_map),
-        ("textures.normal", &material.normal_map),
-        ("textures.occlusion", &material.occlusion_map),
-        ("textures.emissive", &material.emission_map),
-    ] {
-        map.iter().for_each(|map| table.set(name, map));
-    }
+    material.maps().for_each(|(key, map)| table.set(&format!("textures.{key}"), map.clone()));
     table
 }

@@ -5,9 +5,13 @@
 
 mod gltf;
 mod light;
+mod losses;
+mod project;
+mod readback;
 mod surface;
 mod table;
 mod unity_loader;
+mod unity_modes;
 mod unity_names;
 mod unity_shader;
 
@@ -16,8 +20,10 @@ use std::fmt;
 use clap::ValueEnum;
 
 pub use self::light::ShadedLight;
-pub use self::surface::{Blend, Map, Remap, Surface};
-pub use self::table::{Property, PropertyTable, TextureProperty};
+pub use self::losses::losses;
+pub use self::readback::Readback;
+pub use self::surface::{Blend, Faces, Map, Maps, Remap, Slot, Surface};
+pub use self::table::PropertyTable;
 use crate::scene::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -77,7 +83,10 @@ impl Profile {
     /// The material's properties in this profile: the Unity shader's, or for `gltf` the specification's.
     pub fn properties(self, material: &Material) -> PropertyTable {
         match self.pipeline() {
-            Some(pipeline) => unity_loader::build(material, pipeline),
+            Some(pipeline) => match unity_loader::custom_shader(material, pipeline) {
+                Some(shader) => unity_loader::build_for_game(material, pipeline, shader),
+                None => unity_loader::build(material, pipeline),
+            },
             None => gltf::properties(material),
         }
     }
@@ -85,10 +94,10 @@ impl Profile {
     /// What the shader is fed for this material.
     pub fn surface(self, material: &Material) -> Surface {
         let surface = match self.pipeline() {
-            Some(pipeline) => unity_shader::read(&self.properties(material), pipeline, self.is_gamma()),
+            Some(pipeline) => unity_shader::read(&unity_loader::build(material, pipeline), pipeline, self.is_gamma()),
             None => gltf::surface(material),
         };
-        surface.without_idle_maps()
+        surface.simplified()
     }
 }
 

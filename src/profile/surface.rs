@@ -1,40 +1,62 @@
 //! A material as a shader needs it, whichever profile it came through.
 
-use glam::{Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 
-use crate::scene::{Sampling, UvTransform};
-use crate::texels::{Encoding, Lane, Recipe};
+use crate::scene::{Lane, Sampling, Texture, UvTransform};
+use crate::texels::{Encoding, Recipe};
 
 /// Numbers are in the profile's working space: linear, or encoded in a Gamma project.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     pub unlit: bool,
+    pub maps: Maps,
     pub base_color: Vec4,
-    pub base_map: Option<Map>,
     pub uses_vertex_colors: bool,
     pub metallic: Remap,
     pub smoothness: Remap,
-    /// Feeds `metallic` from its first lane and `smoothness` from its second. A map with four lanes feeds
-    /// `occlusion` from the third.
-    pub mask_map: Option<Map>,
     pub occlusion: Remap,
-    pub occlusion_map: Option<Map>,
     pub normal_scale: f32,
-    pub normal_map: Option<Map>,
     pub emission: Vec3,
-    pub emission_map: Option<Map>,
+    pub parallax: f32,
+    /// From the base map's UVs to the detail maps'.
+    pub detail_from_base: Affine2,
+    /// The strengths of the detail colour, normal and smoothness.
+    pub detail_scales: Vec3,
+    pub matcap_multiplies: bool,
+    pub ior: f32,
     /// Alpha below this is cut away.
     pub cutoff: Option<f32>,
-    /// Whether the edge of a cutout is anti-aliased, as by alpha to coverage.
+    /// Whether the edge of a cutout is anti-aliased, by alpha to coverage.
     pub soft_cutout: bool,
     pub blend: Blend,
-    pub double_sided: bool,
+    pub faces: Faces,
     /// Lower queues are drawn first.
     pub queue: i32,
     /// A blended surface casts a shadow as dense as it is opaque.
     pub casts_shadows: bool,
     pub receives_shadows: bool,
 }
+
+/// A shader's texture slots, in the order of `shaders/common/material.wesl`. The first five can each lie on their own
+/// UVs; the rest follow the base map's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Base,
+    /// Metallic in its first lane and smoothness in its second. With four lanes, occlusion in the third.
+    Mask,
+    Occlusion,
+    Normal,
+    Emission,
+    Height,
+    DetailColor,
+    DetailNormal,
+    DetailMask,
+    Matcap,
+    MatcapMask,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Maps(pub [Option<Map>; 11]);
 
 pub(super) const OPAQUE_QUEUE: i32 = 2000;
 pub(super) const CUTOUT_QUEUE: i32 = 2450;
@@ -47,6 +69,16 @@ pub enum Blend {
     Fade,
     /// Alpha fades the diffuse light, and reflections stay, each pipeline in its own way.
     Transparent,
+    /// Glass: it shows what was drawn before it, bent and tinted.
+    Refract,
+}
+
+/// The faces that are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Faces {
+    Front,
+    Back,
+    Both,
 }
 
 /// A value that runs from `at_zero` to `at_one` as its map does. With no map it is `at_one`.
@@ -67,8 +99,11 @@ impl Remap {
         Self { at_zero: 1.0 - strength, at_one: 1.0 }
     }
 
-    pub fn at(self, value: f32) -> f32 {
-        self.at_zero + (self.at_one - self.at_zero) * value
+    /// Takes over a lane's scale and offset, so that materials which bake different scalars share one upload.
+    fn absorb(&mut self, lane: &mut Lane) {
+        let at = |value: f32| self.at_zero + (self.at_one - self.at_zero) * value;
+        *self = Self { at_zero: at(lane.offset), at_one: at(lane.offset + lane.scale) };
+        (lane.scale, lane.offset) = (f32::from(lane.source.is_some()), 0.0);
     }
 }
 
@@ -78,55 +113,73 @@ pub struct Map {
     pub sampling: Sampling,
 }
 
+impl Maps {
+    pub fn get(&self, slot: Slot) -> Option<&Map> {
+        self.0[slot as usize].as_ref()
+    }
+
+    /// Binds all four channels of a texture.
+    pub(super) fn bind(&mut self, slot: Slot, texture: Option<&Texture>, encoding: Encoding) {
+        self.0[slot as usize] =
+            texture.map(|texture| Map::new(slot, texture.lanes.to_vec(), encoding, texture.sampling));
+    }
+
+    /// Binds one or two channels of data.
+    pub(super) fn bind_lanes(&mut self, slot: Slot, lanes: Option<(Vec<Lane>, Sampling)>) {
+        self.0[slot as usize] = lanes.map(|(lanes, sampling)| Map::new(slot, lanes, Encoding::Linear, sampling));
+    }
+
+    fn clear(&mut self, slots: &[Slot]) {
+        slots.iter().for_each(|&slot| self.0[slot as usize] = None);
+    }
+}
+
 impl Map {
-    pub(super) fn color(lanes: [Lane; 4], encoding: Encoding, sampling: Sampling) -> Self {
-        Self { recipe: Recipe { lanes: lanes.into(), encoding, stand_in: [255; 4] }, sampling }
-    }
-
-    pub(super) fn emission(lanes: [Lane; 4], encoding: Encoding, sampling: Sampling) -> Self {
-        Self { recipe: Recipe { lanes: lanes.into(), encoding, stand_in: [0, 0, 0, 255] }, sampling }
-    }
-
-    pub(super) fn normal(lanes: [Lane; 4], sampling: Sampling) -> Self {
-        let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Linear, stand_in: [128, 128, 255, 255] };
-        Self { recipe, sampling }
-    }
-
-    pub(super) fn data(lanes: Vec<Lane>, sampling: Sampling) -> Self {
-        Self { recipe: Recipe { lanes, encoding: Encoding::Linear, stand_in: [255; 4] }, sampling }
+    fn new(slot: Slot, lanes: Vec<Lane>, encoding: Encoding, sampling: Sampling) -> Self {
+        // An image that cannot be read should change as little as it can.
+        let stand_in = match slot {
+            Slot::Normal | Slot::DetailNormal => [128, 128, 255, 255],
+            Slot::Height | Slot::DetailColor => [128; 4],
+            Slot::Emission | Slot::Matcap => [0, 0, 0, 255],
+            _ => [255; 4],
+        };
+        Self { recipe: Recipe { lanes, encoding, stand_in }, sampling }
     }
 }
 
 impl Surface {
-    /// Base, mask, occlusion, normal and emission.
-    pub fn maps(&self) -> [Option<&Map>; 5] {
-        [&self.base_map, &self.mask_map, &self.occlusion_map, &self.normal_map, &self.emission_map].map(Option::as_ref)
-    }
-
-    /// The UV set and transform of each of [`Self::maps`]. An absent map takes the first present one's.
+    /// The UV set and transform of the first five slots. An absent map takes the first present one's.
     pub fn placements(&self) -> [(usize, UvTransform); 5] {
-        let first = self.maps().into_iter().flatten().next();
-        self.maps()
-            .map(|map| map.or(first).map(|map| (map.sampling.uv_set, map.sampling.transform)).unwrap_or_default())
+        let first = self.maps.0.iter().flatten().next();
+        let placement = |map: &Map| (map.sampling.uv_set, map.sampling.transform);
+        std::array::from_fn(|slot| self.maps.0[slot].as_ref().or(first).map(placement).unwrap_or_default())
     }
 
-    /// The same surface with the fewest texture reads, which are most of what a pixel costs without a GPU.
-    pub(super) fn without_idle_maps(mut self) -> Self {
+    pub fn needs_tangents(&self) -> bool {
+        [Slot::Normal, Slot::Height, Slot::DetailNormal].into_iter().any(|slot| self.maps.get(slot).is_some())
+    }
+
+    /// The same surface with the fewest textures and reads, which are most of what a pixel costs without a GPU.
+    pub(super) fn simplified(mut self) -> Self {
         if self.unlit {
-            (self.mask_map, self.occlusion_map, self.normal_map, self.emission) = (None, None, None, Vec3::ZERO);
+            self.emission = Vec3::ZERO;
+            self.maps.clear(&[Slot::Mask, Slot::Occlusion]);
         }
-        self.emission_map.take_if(|_| self.emission == Vec3::ZERO);
-        let is_idle =
-            |map: &mut Map| map.recipe.images().next().is_none() || self.occlusion.at_zero == self.occlusion.at_one;
-        if let Some(idle) = self.occlusion_map.take_if(is_idle) {
-            self.occlusion = Remap::scale(self.occlusion.at(idle.recipe.lanes[0].offset));
+        if self.emission == Vec3::ZERO {
+            self.maps.clear(&[Slot::Emission]);
         }
-        if let Some(mask) = &mut self.mask_map {
+        self.cutoff.take_if(|cutoff| *cutoff <= 0.0);
+        let [_, mask, occlusion, ..] = &mut self.maps.0;
+        occlusion.iter_mut().for_each(|map| self.occlusion.absorb(&mut map.recipe.lanes[0]));
+        occlusion.take_if(|_| self.occlusion.at_zero == self.occlusion.at_one);
+        if let Some(mask) = mask {
+            self.metallic.absorb(&mut mask.recipe.lanes[0]);
+            self.smoothness.absorb(&mut mask.recipe.lanes[1]);
             let is_packed = |occlusion: &mut Map| {
                 occlusion.sampling == mask.sampling
                     && occlusion.recipe.images().all(|a| mask.recipe.images().any(|b| a == b))
             };
-            if let Some(occlusion) = self.occlusion_map.take_if(is_packed) {
+            if let Some(occlusion) = occlusion.take_if(is_packed) {
                 mask.recipe.lanes.extend(occlusion.recipe.lanes.into_iter().chain([Lane::constant(1.0)]));
             }
         }

@@ -6,8 +6,7 @@ use std::fmt;
 use glam::Vec4;
 use serde::{Serialize, Serializer};
 
-use crate::scene::{Channel, Sampler, Texture};
-use crate::texels::Lane;
+use crate::scene::{Property, Texture};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PropertyTable {
@@ -17,23 +16,9 @@ pub struct PropertyTable {
     pub queue: i32,
 }
 
-#[derive(Clone, Debug)]
-pub enum Property {
-    Number(f32),
-    /// A colour, in the encoding that the shader declares for it, or a scale and offset.
-    Vector(Vec4),
-    Texture(Box<TextureProperty>),
-}
-
-#[derive(Clone, Debug)]
-pub struct TextureProperty {
-    pub lanes: [Lane; 4],
-    pub sampler: Sampler,
-}
-
 impl PropertyTable {
-    pub(super) fn new(shader: &str, queue: i32) -> Self {
-        Self { shader: shader.to_owned(), properties: BTreeMap::new(), keywords: BTreeSet::new(), queue }
+    pub(super) fn new(shader: &str) -> Self {
+        Self { shader: shader.to_owned(), properties: BTreeMap::new(), keywords: BTreeSet::new(), queue: 0 }
     }
 
     pub(super) fn set(&mut self, name: &str, value: impl Into<Property>) {
@@ -44,16 +29,25 @@ impl PropertyTable {
         numbers.into_iter().for_each(|(name, number)| self.set(name, number));
     }
 
+    pub(super) fn set_texture(&mut self, name: &str, texture: Option<Texture>) {
+        texture.into_iter().for_each(|texture| self.set(name, texture));
+    }
+
     pub fn number(&self, name: &str) -> Option<f32> {
         if let Property::Number(number) = self.properties.get(name)? { Some(*number) } else { None }
+    }
+
+    /// Whether a property is there and is not 0.
+    pub fn is_on(&self, name: &str) -> bool {
+        self.number(name).is_some_and(|number| number != 0.0)
     }
 
     pub fn vector(&self, name: &str) -> Option<Vec4> {
         if let Property::Vector(vector) = self.properties.get(name)? { Some(*vector) } else { None }
     }
 
-    pub fn texture(&self, name: &str) -> Option<&TextureProperty> {
-        if let Property::Texture(texture) = self.properties.get(name)? { Some(texture) } else { None }
+    pub fn texture(&self, name: &str) -> Option<&Texture> {
+        self.properties.get(name)?.texture()
     }
 }
 
@@ -69,15 +63,9 @@ impl From<Vec4> for Property {
     }
 }
 
-impl From<TextureProperty> for Property {
-    fn from(texture: TextureProperty) -> Self {
+impl From<Texture> for Property {
+    fn from(texture: Texture) -> Self {
         Self::Texture(Box::new(texture))
-    }
-}
-
-impl From<&Texture> for Property {
-    fn from(texture: &Texture) -> Self {
-        TextureProperty { lanes: Lane::all_of(texture), sampler: texture.sampling.sampler }.into()
     }
 }
 
@@ -97,23 +85,6 @@ impl fmt::Display for Property {
             Self::Number(number) => number.fmt(f),
             Self::Vector(vector) => write!(f, "{vector:.3}"),
             Self::Texture(texture) => texture.fmt(f),
-        }
-    }
-}
-
-/// The image's name, one of its channels, or else what each channel is packed from.
-impl fmt::Display for TextureProperty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue, alpha] = &self.lanes;
-        let is_plain = |image| {
-            Channel::ALL.into_iter().zip(&self.lanes).all(|(channel, lane)| {
-                *lane == Lane { source: Some((Clone::clone(image), channel)), scale: 1.0, offset: 0.0 }
-            })
-        };
-        match red.image() {
-            Some(image) if is_plain(image) => f.write_str(&image.name),
-            _ if red == green && red == blue && alpha.source.is_none() => red.fmt(f),
-            _ => write!(f, "r: {red}, g: {green}, b: {blue}, a: {alpha}"),
         }
     }
 }

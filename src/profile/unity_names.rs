@@ -18,6 +18,8 @@ pub struct Names {
     pub emission_map: &'static str,
     pub emission_color: &'static str,
     pub cutoff: &'static str,
+    /// Standard has none: it always culls back faces.
+    pub cull: Option<&'static str>,
 }
 
 /// A map that the shader ignores unless its keyword is on.
@@ -38,6 +40,7 @@ const BUILTIN: Names = Names {
     emission_map: "_EmissionMap",
     emission_color: "_EmissionColor",
     cutoff: "_Cutoff",
+    cull: None,
 };
 
 const URP: Names = Names {
@@ -47,6 +50,7 @@ const URP: Names = Names {
     base_color: "_BaseColor",
     smoothness: "_Smoothness",
     mask_map: Switched { property: "_MetallicGlossMap", keyword: "_METALLICSPECGLOSSMAP" },
+    cull: Some("_Cull"),
     ..BUILTIN
 };
 
@@ -60,12 +64,15 @@ const HDRP: Names = Names {
     emission_map: "_EmissiveColorMap",
     emission_color: "_EmissiveColor",
     cutoff: "_AlphaCutoff",
+    cull: Some("_CullModeForward"),
     ..URP
 };
 
 const HDRP_UNLIT: Names = Names { base_map: "_UnlitColorMap", base_color: "_UnlitColor", ..HDRP };
 
 impl Names {
+    pub const ALL: [Self; 4] = [BUILTIN, URP, HDRP, HDRP_UNLIT];
+
     pub fn of(pipeline: Pipeline, unlit: bool) -> &'static Self {
         match pipeline {
             Pipeline::Builtin => &BUILTIN,

@@ -60,8 +60,8 @@ impl Fixtures {
         };
         let pixel = |format| TextureShape::new([1, 1], format);
         Self {
-            frame_layout: layout("frame", &[uniform, storage, color, color, filter, depth, compare]),
-            material_layout: layout("material", &[&[uniform][..], [[color, filter]; 5].as_flattened()].concat()),
+            frame_layout: layout("frame", &[uniform, storage, color, color, filter, depth, compare, color]),
+            material_layout: layout("material", &[&[uniform][..], [[color, filter]; 11].as_flattened()].concat()),
             resolve_layouts: [false, true].map(|multisampled| layout("resolve", &[uniform, scene(multisampled)])),
             fgd_table: gpu.filled_texture(
                 "fgd",

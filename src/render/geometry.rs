@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use bytemuck::cast_slice;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
 
 use super::gpu::Gpu;
 use super::shader::Interface;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::{Geometry, Shared};
-use crate::stage::Posed;
+use crate::stage::{Placement, Posed};
 
 /// As many as the widest vertex stride has room for.
 const MOST_UV_SETS: usize = 255;
@@ -50,8 +50,10 @@ impl VertexLayout {
         let single =
             |location, format: wgpu::VertexFormat| per_vertex(format.size(), vec![attribute(location, format, 0)]);
 
-        let columns = (0..4).map(|column| attribute(column, Float32x3, 12 * u64::from(column))).collect();
-        let instances = Stream { stride: 48, step_mode: wgpu::VertexStepMode::Instance, attributes: columns };
+        let columns = (0..4)
+            .map(|column| attribute(column, if column < 3 { Float32x3 } else { Float32x4 }, 12 * u64::from(column)))
+            .collect();
+        let instances = Stream { stride: 52, step_mode: wgpu::VertexStepMode::Instance, attributes: columns };
         let uv_count = if interface.contains(Interface::SEPARATE_UVS) { 5 } else { 1 };
         let uvs = (8..)
             .zip(self.sets)
@@ -95,7 +97,12 @@ impl GeometryBuffers {
                 uploaded.insert(batch.geometry.clone(), buffers);
             }
             first_instances.push(matrices.len() as u32);
-            matrices.extend(batch.placements.iter().map(|placement| placement.world_from_mesh.to_cols_array()));
+            matrices.extend(batch.placements.iter().map(|Placement { world_from_mesh, .. }| {
+                let axes = [0, 1, 2].map(|axis| world_from_mesh.matrix3.col(axis).length());
+                let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();
+                let columns = world_from_mesh.to_cols_array();
+                std::array::from_fn::<f32, 13, _>(|index| columns.get(index).copied().unwrap_or(thickness_m))
+            }));
         }
         let instances = gpu.filled_buffer("instances", cast_slice(&matrices), wgpu::BufferUsages::VERTEX);
         Ok(Self { posed: posed.clone(), uploaded, instances, first_instances })

@@ -23,8 +23,12 @@ struct Uniforms {
     cutoff: f32,
     at_zero: Vec3,
     normal_scale: f32,
-    at_one: Vec4,
-    uv_transforms: [[f32; 8]; 5],
+    at_one: Vec3,
+    parallax: f32,
+    detail_scales: Vec3,
+    matcap_multiplies: f32,
+    ior: Vec4,
+    uv_transforms: [[f32; 8]; 6],
 }
 
 #[derive(Default)]
@@ -42,7 +46,7 @@ impl Materials {
     /// The maps of the surfaces that have no bind group yet.
     pub fn unbound_maps(&self) -> impl Iterator<Item = &Map> {
         let unbound = self.surfaces.iter().filter(|(key, _)| !self.bound.contains_key(key));
-        unbound.flat_map(|(_, surface)| surface.maps()).flatten()
+        unbound.flat_map(|(_, surface)| &surface.maps.0).flatten()
     }
 
     /// Makes the missing bind groups, once `textures` holds their maps.
@@ -51,13 +55,13 @@ impl Materials {
             if self.bound.contains_key(key) {
                 continue;
             }
-            for sampler in surface.maps().into_iter().flatten().map(|map| map.sampling.sampler) {
+            for sampler in surface.maps.0.iter().flatten().map(|map| map.sampling.sampler) {
                 self.samplers.entry(sampler).or_insert_with(|| gpu.device.create_sampler(&describe_sampler(sampler)));
             }
             let buffer =
                 gpu.filled_buffer("material", bytemuck::bytes_of(&uniforms(surface)), wgpu::BufferUsages::UNIFORM);
-            let maps = surface.maps().into_iter().flat_map(|map| {
-                let bound = map.map(|map| (textures.get(&map.recipe), &self.samplers[&map.sampling.sampler]));
+            let maps = surface.maps.0.iter().flat_map(|map| {
+                let bound = map.as_ref().map(|map| (textures.get(&map.recipe), &self.samplers[&map.sampling.sampler]));
                 let (view, sampler) = bound.unwrap_or((&fixtures.blank, &fixtures.bilinear));
                 [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
             });
@@ -81,9 +85,15 @@ fn uniforms(surface: &Surface) -> Uniforms {
         cutoff: surface.cutoff.unwrap_or(0.0),
         at_zero: remaps.map(|remap| remap.at_zero).into(),
         normal_scale: surface.normal_scale,
-        at_one: Vec3::from(remaps.map(|remap| remap.at_one)).extend(0.0),
-        uv_transforms: surface.placements().map(|(_, transform)| {
-            let [a, b, c, d, x, y] = transform.matrix().to_cols_array();
+        at_one: remaps.map(|remap| remap.at_one).into(),
+        parallax: surface.parallax,
+        detail_scales: surface.detail_scales,
+        matcap_multiplies: surface.matcap_multiplies.into(),
+        ior: Vec4::splat(surface.ior),
+        uv_transforms: std::array::from_fn(|index| {
+            let transform =
+                surface.placements().get(index).map_or(surface.detail_from_base, |(_, transform)| transform.matrix());
+            let [a, b, c, d, x, y] = transform.to_cols_array();
             [a, b, c, d, x, y, 0.0, 0.0]
         }),
     }

@@ -120,7 +120,7 @@ impl Renderer {
     pub fn diagnostics(&self, stage: &Stage) -> Diagnostics {
         let mut diagnostics = stage.diagnostics.clone();
         if self.asset.as_ref() == Some(&stage.asset) {
-            diagnostics.extend(self.textures.diagnostics.iter().cloned());
+            diagnostics.extend(self.textures.faults());
         }
         diagnostics
     }
@@ -141,7 +141,7 @@ impl Renderer {
             for (index, tile) in Tile::all(frame).enumerate() {
                 let uniforms = FrameUniforms::new(frame, profile, tile);
                 let uniforms = gpu.filled_buffer("frame", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-                let frame_group = |shadow_map: Option<&wgpu::TextureView>| {
+                let frame_group = |shadow_map: Option<&wgpu::TextureView>, behind: Option<&wgpu::TextureView>| {
                     let resources = [
                         uniforms.as_entire_binding(),
                         lights.as_entire_binding(),
@@ -150,6 +150,7 @@ impl Renderer {
                         Sampler(&fixtures.bilinear),
                         TextureView(shadow_map.unwrap_or(&fixtures.blank_depth)),
                         Sampler(&fixtures.shadow_sampler),
+                        TextureView(behind.unwrap_or(&fixtures.blank)),
                     ];
                     gpu.bind(&fixtures.frame_layout, resources)
                 };
@@ -158,9 +159,14 @@ impl Renderer {
                 let mut recorder = Recorder { encoder, timer: timer.as_deref_mut(), pipelines, materials, geometry };
 
                 if let (Some(map), 0) = (&targets.shadow, index) {
-                    shadow::record(&mut recorder, plan, &frame_group(None), map);
+                    shadow::record(&mut recorder, plan, &frame_group(None, None), map);
                 }
-                forward::record(&mut recorder, plan, &frame_group(targets.shadow.as_ref()), targets);
+                forward::record(
+                    &mut recorder,
+                    plan,
+                    &frame_group(targets.shadow.as_ref(), targets.behind.as_ref()),
+                    targets,
+                );
                 resolve::record(&mut recorder, (gpu, fixtures), frame, plan, tile, targets);
                 gpu.queue.submit([recorder.encoder.finish()]);
             }
@@ -172,7 +178,8 @@ impl Renderer {
     fn prepare(&mut self, frame: &Frame<'_>, output: Output) -> Result<(Vec<PanelPlan>, Resident)> {
         let stage = frame.stage;
         if self.asset.replace(stage.asset.clone()).as_ref() != Some(&stage.asset) {
-            (self.materials, self.textures) = Default::default();
+            self.materials = Materials::default();
+            self.textures.keep_only(&stage.asset.scene);
         }
         let plans: Vec<_> =
             frame.panels.iter().map(|&panel| PanelPlan::new(frame, panel, output, &mut self.materials)).collect();
@@ -180,7 +187,13 @@ impl Renderer {
             || self.textures.prepare(&self.gpu, self.materials.unbound_maps().map(|map| &map.recipe)),
             || {
                 let gpu = self.gpu.wait()?;
-                let resident = Resident::new(gpu, frame, output, self.resident.take())?;
+                let resident = Resident::new(
+                    gpu,
+                    frame,
+                    output,
+                    plans.iter().any(|plan| !plan.captures().is_empty()),
+                    self.resident.take(),
+                )?;
                 let resolves: Vec<_> = frame
                     .panels
                     .iter()
@@ -201,7 +214,7 @@ impl Renderer {
 }
 
 impl Resident {
-    fn new(gpu: &Gpu, frame: &Frame<'_>, output: Output, before: Option<Self>) -> Result<Self> {
+    fn new(gpu: &Gpu, frame: &Frame<'_>, output: Output, has_glass: bool, before: Option<Self>) -> Result<Self> {
         let Stage { posed, environment, asset, .. } = frame.stage;
         let (fixtures, geometry, atlas, targets) = match before {
             Some(Self { fixtures, geometry, atlas, targets }) => (fixtures, Some(geometry), Some(atlas), Some(targets)),
@@ -218,6 +231,6 @@ impl Resident {
             });
             (environment.clone(), view)
         });
-        Ok(Self { fixtures, geometry, atlas, targets: Targets::new(gpu, frame, output, targets)? })
+        Ok(Self { fixtures, geometry, atlas, targets: Targets::new(gpu, frame, output, has_glass, targets)? })
     }
 }

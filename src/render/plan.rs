@@ -10,7 +10,7 @@ use super::materials::{MaterialKey, Materials};
 use super::pass::{backdrop, forward, shadow};
 use super::pipelines::PipelineKey;
 use super::shader::{Interface, Switches};
-use crate::profile::{Blend, Surface};
+use crate::profile::{Blend, Slot, Surface};
 use crate::scene::Geometry;
 use crate::stage::{Frame, Panel};
 
@@ -41,7 +41,10 @@ impl PanelPlan {
             let draw =
                 |pipeline, placements| MeshDraw { pipeline, material: material.clone(), batch: index, placements };
             let all = 0..batch.placements.len() as u32;
-            let caster = frame.shadow.and_then(|_| shadow::pipeline(panel.profile, surface, &batch.geometry));
+            let caster = frame
+                .shadow
+                .filter(|_| batch.casts_shadow)
+                .and_then(|_| shadow::pipeline(panel.profile, surface, &batch.geometry));
             casters.extend(caster.map(|pipeline| draw(pipeline, all.clone())));
             let pipelines = forward::pipelines(frame, panel.profile, output, surface, batch);
             if surface.blend == Blend::Opaque {
@@ -66,28 +69,53 @@ impl PanelPlan {
         }
     }
 
+    /// The indices in `blended` of the glass before which the scene so far is copied: the farthest, and the nearest
+    /// few. Glass between those does not show through other glass.
+    pub fn captures(&self) -> Vec<usize> {
+        const NEAREST: usize = 7;
+        let is_glass = |index: &usize| self.blended[*index].pipeline.variant.interface.contains(Interface::GLASS);
+        let mut captures: Vec<_> = (0..self.blended.len()).filter(is_glass).collect();
+        if captures.len() > NEAREST {
+            captures.drain(1..captures.len() - NEAREST);
+        }
+        captures
+    }
+
     pub fn pipelines(&self) -> impl Iterator<Item = &PipelineKey> {
         let meshes = self.casters.iter().chain(&self.opaque).chain(&self.blended).map(|draw| &draw.pipeline);
         meshes.chain(self.backdrops.iter().map(|backdrop| &backdrop.pipeline))
     }
 }
 
+const SLOT_SWITCHES: [Switches; 11] = [
+    Switches::HAS_BASE_MAP,
+    Switches::HAS_MASK_MAP,
+    Switches::HAS_OCCLUSION_MAP,
+    Switches::HAS_NORMAL_MAP,
+    Switches::HAS_EMISSION_MAP,
+    Switches::HAS_HEIGHT_MAP,
+    Switches::HAS_DETAIL_COLOR,
+    Switches::HAS_DETAIL_NORMAL,
+    Switches::HAS_DETAIL_MASK,
+    Switches::HAS_MATCAP,
+    Switches::HAS_MATCAP_MASK,
+];
+
 /// What a shader needs in order to read a surface's maps and colours on a geometry, and to blend it.
 pub fn material_inputs(surface: &Surface, geometry: &Geometry, shows_uvs: bool) -> (Interface, Switches, VertexLayout) {
     let placements = surface.placements();
-    let has_uvs = !geometry.uv_sets.is_empty() && (shows_uvs || surface.maps().iter().any(Option::is_some));
+    let has_uvs = !geometry.uv_sets.is_empty() && (shows_uvs || surface.maps.0.iter().any(Option::is_some));
     let mut interface = Interface::empty();
     interface.set(Interface::COLORS, surface.uses_vertex_colors && !geometry.colors.is_empty());
     interface.set(Interface::UVS, has_uvs);
     interface.set(Interface::SEPARATE_UVS, has_uvs && placements.iter().any(|placement| *placement != placements[0]));
 
-    let mut switches = Switches::empty();
-    switches.set(Switches::HAS_BASE_MAP, surface.base_map.is_some());
-    switches.set(Switches::HAS_MASK_MAP, surface.mask_map.is_some());
-    switches
-        .set(Switches::MASK_HOLDS_OCCLUSION, surface.mask_map.as_ref().is_some_and(|map| map.recipe.lanes.len() == 4));
-    switches.set(Switches::HAS_OCCLUSION_MAP, surface.occlusion_map.is_some());
-    switches.set(Switches::HAS_EMISSION_MAP, surface.emission_map.is_some());
+    let present = SLOT_SWITCHES.into_iter().zip(&surface.maps.0).filter(|(_, map)| map.is_some());
+    let mut switches: Switches = present.map(|(switch, _)| switch).collect();
+    switches.set(
+        Switches::MASK_HOLDS_OCCLUSION,
+        surface.maps.get(Slot::Mask).is_some_and(|map| map.recipe.lanes.len() == 4),
+    );
     switches.set(Switches::FADES, surface.blend == Blend::Fade);
     switches.set(Switches::KEEPS_REFLECTIONS, surface.blend == Blend::Transparent);
     let layout =

@@ -23,6 +23,7 @@ bitflags::bitflags! {
         const SOFT_CUTOUT = 1 << 6;
         const DEPTH_ONLY = 1 << 7;
         const MULTISAMPLED = 1 << 8;
+        const GLASS = 1 << 9;
     }
 
     /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
@@ -47,6 +48,13 @@ bitflags::bitflags! {
         const PBR_NEUTRAL = 1 << 16;
         const ACES_HILL = 1 << 17;
         const RAW = 1 << 18;
+        const HAS_NORMAL_MAP = 1 << 19;
+        const HAS_HEIGHT_MAP = 1 << 20;
+        const HAS_DETAIL_COLOR = 1 << 21;
+        const HAS_DETAIL_NORMAL = 1 << 22;
+        const HAS_DETAIL_MASK = 1 << 23;
+        const HAS_MATCAP = 1 << 24;
+        const HAS_MATCAP_MASK = 1 << 25;
     }
 }
 
@@ -140,6 +148,7 @@ mod tests {
         subsets
             .filter(|subset| needs(subset, Interface::SEPARATE_UVS, Interface::UVS))
             .filter(|subset| needs(subset, Interface::SOFT_CUTOUT, Interface::CUTOUT))
+            .filter(|subset| !subset.contains(Interface::GLASS | Interface::SOFT_CUTOUT))
             .map(|subset| subset | fixed)
             .collect()
     }
@@ -151,16 +160,23 @@ mod tests {
             .flat_map(|program| interfaces(program).into_iter().map(move |interface| (program, interface)))
             .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
             .collect();
-        assert_eq!(variants.len(), 5 * (6 + 72 + 1 + 1 + 2));
+        assert_eq!(variants.len(), 5 * (6 + 120 + 1 + 1 + 2));
 
         let validate = |variant: &Variant| {
             let wgsl = variant.wgsl();
             let module = naga::front::wgsl::parse_str(&wgsl)
                 .unwrap_or_else(|e| panic!("{variant:?}: {}", e.emit_to_string(&wgsl)));
-            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default())
-                .validate(&module)
-                .unwrap_or_else(|error| panic!("{variant:?}: {}", error.emit_to_string(&wgsl)));
+            let info =
+                naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default())
+                    .validate(&module)
+                    .unwrap_or_else(|error| panic!("{variant:?}: {}", error.emit_to_string(&wgsl)));
             let set = constants(&wgsl, Switches::all());
+            // naga validates again once the switches are folded in, and that can fail on its own.
+            for constants in [&set[..], &[]] {
+                let constants = constants.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect();
+                naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)
+                    .unwrap_or_else(|error| panic!("{variant:?}: {error:?}"));
+            }
             assert_eq!(set.len(), module.overrides.len(), "{variant:?} has an override that is not a switch");
             set.into_iter().filter_map(|(name, _)| Switches::from_name(name)).collect::<Switches>()
         };

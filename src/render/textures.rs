@@ -6,16 +6,16 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::gpu::{Gpu, OpeningGpu, TextureShape};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::import::decode_image;
-use crate::scene::{Image, ImageData, Shared};
+use crate::scene::{Image, ImageData, Scene, Shared};
 use crate::texels::{Decoded, Encoding, Level, Recipe, bake};
 
 #[derive(Default)]
 pub struct Textures {
     uploaded: HashMap<Recipe, wgpu::TextureView>,
     /// The images that could not be decoded.
-    pub diagnostics: Diagnostics,
+    faults: Vec<(Shared<Image>, Diagnostic)>,
 }
 
 /// Recipes that share images, and those images, so that each is decoded once.
@@ -25,7 +25,7 @@ struct Job<'a> {
     images: Vec<&'a Shared<Image>>,
 }
 
-type Finished = (Vec<(Recipe, wgpu::TextureView)>, Vec<Diagnostic>);
+type Finished = (Vec<(Recipe, wgpu::TextureView)>, Vec<(Shared<Image>, Diagnostic)>);
 
 impl Textures {
     /// Uploads those of `recipes` that are new, on all cores. Decoding starts before the device is open.
@@ -40,9 +40,21 @@ impl Textures {
         for (_, result) in finished {
             let (views, faults) = result?;
             self.uploaded.extend(views);
-            self.diagnostics.extend(faults);
+            self.faults.extend(faults);
         }
         Ok(())
+    }
+
+    /// Frees whatever is made from an image that `scene` does not use.
+    pub fn keep_only(&mut self, scene: &Scene) {
+        let used: HashSet<_> = scene.images().collect();
+        self.uploaded
+            .retain(|recipe, _| recipe.images().next().is_some() && recipe.images().all(|image| used.contains(image)));
+        self.faults.retain(|(image, _)| used.contains(image));
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = Diagnostic> {
+        self.faults.iter().map(|(_, fault)| fault.clone())
     }
 
     pub fn get(&self, recipe: &Recipe) -> &wgpu::TextureView {
@@ -60,18 +72,22 @@ fn encoded_size(image: &Image) -> u64 {
     }
 }
 
-/// Groups recipes by their first image. A second image, which only packed maps have, may be decoded for two groups.
+/// Groups the recipes that are connected by the images they share.
 fn group<'a>(recipes: impl Iterator<Item = &'a Recipe>) -> Vec<Job<'a>> {
     let (mut jobs, mut job_of) = (Vec::<Job<'a>>::new(), HashMap::new());
     for recipe in recipes {
-        let index = *job_of.entry(recipe.images().next()).or_insert(jobs.len());
+        let index = recipe.images().find_map(|image| job_of.get(image).copied()).unwrap_or(jobs.len());
         jobs.resize_with(jobs.len().max(index + 1), Job::default);
-        let job = &mut jobs[index];
-        job.recipes.push(recipe);
+        jobs[index].recipes.push(recipe);
         for image in recipe.images() {
-            if !job.images.contains(&image) {
-                job.images.push(image);
-            }
+            let joined = match job_of.get(image) {
+                Some(&other) if other == index => continue,
+                Some(&other) => std::mem::take(&mut jobs[other]),
+                None => Job { recipes: Vec::new(), images: vec![image] },
+            };
+            job_of.extend(joined.images.iter().map(|&image| (image, index)));
+            jobs[index].recipes.extend(joined.recipes);
+            jobs[index].images.extend(joined.images);
         }
     }
     jobs
@@ -83,7 +99,7 @@ impl Job<'_> {
         for &image in &self.images {
             match decode_image(image) {
                 Ok(pixels) => decoded.push((image.clone(), Decoded::from(pixels))),
-                Err(fault) => faults.push(fault),
+                Err(fault) => faults.push((image.clone(), fault)),
             }
         }
         let upload = |&recipe: &&Recipe| {

@@ -6,8 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::plan::Tile;
+use crate::color::linear_from_srgb;
 use crate::profile::Profile;
 use crate::scene::LightKind;
+use crate::shot::Background;
 use crate::stage::Frame;
 
 #[repr(C)]
@@ -33,6 +35,8 @@ pub struct FrameUniforms {
     depth_span_m: Vec2,
     ground_height: f32,
     debug_view: u32,
+    background: Vec4,
+    up: Vec4,
     harmonics: [Vec4; 9],
 }
 
@@ -63,6 +67,11 @@ impl FrameUniforms {
             orthographic: f32::from(viewpoint.is_orthographic()),
             depth_span_m: Vec2::new(nearest.max(0.0), farthest),
             debug_view: frame.shot.debug.map_or(0, |view| view as u32),
+            background: match frame.shot.background {
+                Background::Color(color) => color.map(linear_from_srgb).extend(0.0) / frame.shot.exposure.exp2(),
+                Background::Sky | Background::Transparent => Vec4::ZERO,
+            },
+            up: viewpoint.world_from_view.y_axis.extend(0.0),
             harmonics: environment.harmonics.map(|factor| factor.extend(0.0)),
             ..Self::default()
         };

@@ -1,11 +1,16 @@
-use glam::{Vec3, Vec4};
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Texture, UvTransform};
+use crate::diagnostic::{Diagnostic, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shading {
     Lit,
     Unlit,
+    /// Clear and refracting, coloured by the base colour.
+    Glass,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +62,27 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     /// Default: false.
     pub double_sided: bool,
+    /// The index of refraction of glass. Default: 1.5.
+    pub ior: f32,
+    pub height_map: Option<Texture>,
+    /// How far the height map shifts the other maps, in UVs. Default: 0.02.
+    pub parallax: f32,
+    /// Multiplies the base colour; sRGB 0.5 changes nothing.
+    pub detail_color_map: Option<Texture>,
+    pub detail_normal_map: Option<Texture>,
+    pub detail_mask_map: Option<Texture>,
+    /// How often the detail maps repeat within the base map. Default: 1.
+    pub detail_uv_scale: Vec2,
+    /// A picture of a lit ball, looked up by the normal as the camera sees it.
+    pub matcap: Option<Texture>,
+    pub matcap_mask_map: Option<Texture>,
+    /// Default: false, which adds it.
+    pub matcap_multiplies: bool,
+    pub unity: UnityOverride,
+    /// The file that defines the material.
+    pub file: Option<String>,
+    /// Where each key of its definition was set, such as `properties.metallic`.
+    pub origins: BTreeMap<String, Place>,
 }
 
 impl Default for Material {
@@ -79,6 +105,19 @@ impl Default for Material {
             emission_map: None,
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
+            ior: 1.5,
+            height_map: None,
+            parallax: 0.02,
+            detail_color_map: None,
+            detail_normal_map: None,
+            detail_mask_map: None,
+            detail_uv_scale: Vec2::ONE,
+            matcap: None,
+            matcap_mask_map: None,
+            matcap_multiplies: false,
+            unity: UnityOverride::default(),
+            file: None,
+            origins: BTreeMap::new(),
         }
     }
 }
@@ -89,8 +128,65 @@ impl Material {
         Self { name, base_color: Vec4::new(0.214, 0.214, 0.214, 1.0), ..Self::default() }
     }
 
+    /// Each map, by its key under `textures` in a definition.
+    pub fn maps(&self) -> impl Iterator<Item = (&'static str, &Texture)> {
+        let maps = [
+            ("baseColor", &self.base_color_map),
+            ("metallic", &self.metallic_map),
+            ("roughness", &self.roughness_map),
+            ("normal", &self.normal_map),
+            ("occlusion", &self.occlusion_map),
+            ("emissive", &self.emission_map),
+            ("height", &self.height_map),
+            ("detailColor", &self.detail_color_map),
+            ("detailNormal", &self.detail_normal_map),
+            ("detailMask", &self.detail_mask_map),
+            ("matcap", &self.matcap),
+            ("matcapMask", &self.matcap_mask_map),
+        ];
+        maps.into_iter().filter_map(|(key, map)| Some((key, map.as_ref()?)))
+    }
+
+    /// The maps, and the textures of the Unity override.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let Self { base_color_map, metallic_map, roughness_map, normal_map, occlusion_map, emission_map, .. } = self;
-        [base_color_map, metallic_map, roughness_map, normal_map, occlusion_map, emission_map].into_iter().flatten()
+        self.maps().map(|(_, map)| map).chain(self.unity.properties.values().filter_map(|(value, _)| value.texture()))
+    }
+
+    /// The UV set whose tangents the material needs, if it needs any.
+    pub fn tangent_uv_set(&self) -> Option<usize> {
+        let own = [&self.normal_map, &self.height_map, &self.detail_normal_map].into_iter().flatten();
+        let overriding = self.unity.properties.values().filter_map(|(value, _)| value.texture());
+        own.chain(overriding).next().map(|map| map.sampling.uv_set)
+    }
+
+    /// Places a message about the material at the first of `keys` that its definition sets.
+    pub fn locate(&self, diagnostic: Diagnostic, keys: &[&str]) -> Diagnostic {
+        match (keys.iter().find_map(|key| self.origins.get(*key)), &self.file) {
+            (Some(place), _) => diagnostic.at(place),
+            (None, Some(file)) => diagnostic.in_file(file),
+            (None, None) => diagnostic,
+        }
+    }
+}
+
+/// What a pallet sets on the Unity material directly.
+#[derive(Clone, Debug, Default)]
+pub struct UnityOverride {
+    pub shader: Option<(String, Place)>,
+    pub properties: BTreeMap<String, (Property, Place)>,
+}
+
+/// The value of a shader property.
+#[derive(Clone, Debug)]
+pub enum Property {
+    Number(f32),
+    /// A colour, in the encoding that the shader declares for it, or a scale and offset.
+    Vector(Vec4),
+    Texture(Box<Texture>),
+}
+
+impl Property {
+    pub fn texture(&self) -> Option<&Texture> {
+        if let Self::Texture(texture) = self { Some(texture) } else { None }
     }
 }

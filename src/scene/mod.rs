@@ -1,7 +1,10 @@
 //! A scene as plain data, in glTF's space: right-handed, +Y up, metres.
 
 mod bounds;
+mod clip;
+mod edit;
 mod geometry;
+mod lane;
 mod material;
 mod node;
 mod shared;
@@ -11,8 +14,10 @@ mod texture;
 use std::collections::HashSet;
 
 pub use self::bounds::Bounds;
+pub use self::clip::{Animated, Clip, Interpolation, Track};
 pub use self::geometry::{Geometry, Influence, MorphDelta, Topology};
-pub use self::material::{AlphaMode, Material, Shading};
+pub use self::lane::{Lane, Resize};
+pub use self::material::{AlphaMode, Material, Property, Shading, UnityOverride};
 pub use self::node::{Camera, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform};
 pub use self::shared::Shared;
 pub use self::sphere::sphere;
@@ -23,18 +28,17 @@ use crate::diagnostic::{Code, Diagnostic, Result, suggest};
 pub struct Scene {
     /// Every parent comes before its children.
     pub nodes: Vec<Node>,
+    pub clips: Vec<Clip>,
 }
 
 impl Scene {
-    /// Adds all of `other`, hanging its top nodes under `parent`.
-    pub fn append(&mut self, other: Scene, parent: Option<usize>) {
-        let offset = self.nodes.len();
-        self.nodes.extend(other.nodes.into_iter().map(|mut node| {
-            node.parent = node.parent.map(|own| own + offset).or(parent);
-            let skins = node.mesh.iter_mut().flat_map(|mesh| &mut mesh.skin);
-            skins.flat_map(|skin| &mut skin.joints).for_each(|joint| *joint += offset);
-            node
-        }));
+    /// A ball of the material, one metre across.
+    pub fn preview(material: Shared<Material>) -> Self {
+        let mesh = Mesh { parts: vec![Part { geometry: Shared::new(sphere(0.5, 48)), material }], ..Mesh::default() };
+        Self {
+            nodes: vec![Node { name: "Preview".to_owned(), mesh: Some(mesh), ..Node::default() }],
+            clips: Vec::new(),
+        }
     }
 
     /// Each node's path: the names from its top node down, joined by `/`.
@@ -50,11 +54,30 @@ impl Scene {
 
     /// The node with the path `target`, else the one node with that name.
     pub fn find(&self, target: &str) -> Result<usize> {
-        let matching = |test: &dyn Fn(usize) -> bool| (0..self.nodes.len()).filter(|&node| test(node)).collect();
-        let mut found: Vec<usize> = matching(&|node| self.has_path(node, target));
-        if found.is_empty() {
-            found = matching(&|node| self.nodes[node].name == target);
-        }
+        self.find_preferring(target, |_| true)
+    }
+
+    /// As [`Self::find`], but a bone wins over a mesh of the same name.
+    pub fn find_parent(&self, target: &str) -> Result<usize> {
+        self.find_preferring(target, |node| node.mesh.is_none())
+    }
+
+    /// As [`Self::find`], but a mesh wins over a bone of the same name.
+    pub fn find_mesh(&self, target: &str) -> Result<usize> {
+        self.find_preferring(target, |node| node.mesh.is_some())
+    }
+
+    fn find_preferring(&self, target: &str, is_preferred: impl Fn(&Node) -> bool) -> Result<usize> {
+        let rank = |index: usize| {
+            let node = &self.nodes[index];
+            let by_path = self.has_path(index, target)
+                || target.contains('\\') && self.has_path(index, &target.replace('\\', "/"));
+            (by_path || node.name == target).then(|| (is_preferred(node), by_path, !node.is_follower))
+        };
+        let ranked: Vec<_> = (0..self.nodes.len()).filter_map(|index| Some((rank(index)?, index))).collect();
+        let best = ranked.iter().map(|(rank, _)| *rank).max();
+        let found: Vec<usize> =
+            ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, index)| index).collect();
         if let [node] = found[..] {
             return Ok(node);
         }
@@ -92,6 +115,7 @@ impl Scene {
 
     /// The images that the materials use, with repeats.
     pub fn images(&self) -> impl Iterator<Item = &Shared<Image>> {
-        self.materials().into_iter().flat_map(|material| material.textures()).map(|texture| &texture.image)
+        let textures = self.materials().into_iter().flat_map(|material| material.textures());
+        textures.flat_map(|texture| &texture.lanes).filter_map(Lane::image)
     }
 }

@@ -13,6 +13,12 @@ pub struct Node {
     pub mesh: Option<Mesh>,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
+    /// The node is there only under this `--role`.
+    pub role: Option<String>,
+    /// The transform that the model gave it, if a patch has replaced that.
+    pub rest: Option<Transform>,
+    /// The node is a bone that follows another of the same name, to which it yields as a target.
+    pub is_follower: bool,
 }
 
 /// A node's place in its parent.
@@ -34,6 +40,18 @@ impl Default for Transform {
 }
 
 impl Transform {
+    /// Translation, rotation and scale. A matrix loses any shear.
+    pub fn parts(&self) -> (Vec3, Quat, Vec3) {
+        match *self {
+            Self::Parts { translation, rotation, scale } => (translation, rotation, scale),
+            Self::Matrix(matrix) => {
+                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+                // What is scaled to nothing has no rotation to speak of.
+                (translation, if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY }, scale)
+            }
+        }
+    }
+
     pub fn matrix(&self) -> Affine3A {
         match *self {
             Self::Parts { translation, rotation, scale } => {
@@ -53,6 +71,8 @@ pub struct Mesh {
     pub skin: Option<Skin>,
     /// Copies to draw in place of the node itself, each placed in the node's space.
     pub instances: Option<Arc<[Affine3A]>>,
+    pub is_disabled: bool,
+    pub casts_no_shadow: bool,
 }
 
 #[derive(Clone, Debug)]

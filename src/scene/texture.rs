@@ -1,7 +1,9 @@
+use std::fmt;
+
 use bytes::Bytes;
 use glam::{Affine2, Vec2};
 
-use super::Shared;
+use super::{Lane, Shared};
 use crate::diagnostic::Diagnostic;
 use crate::source::File;
 
@@ -10,6 +12,16 @@ use crate::source::File;
 pub struct Image {
     pub name: String,
     pub data: ImageData,
+}
+
+impl Image {
+    pub fn file(&self) -> Option<&File> {
+        if let ImageData::File(file) = &self.data { Some(file) } else { None }
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        matches!(self.data, ImageData::Embedded { .. })
+    }
 }
 
 #[derive(Debug)]
@@ -39,12 +51,50 @@ impl Channel {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    pub image: Shared<Image>,
-    /// Shows one channel as an opaque grey image.
-    pub channel: Option<Channel>,
+    /// Red, green, blue and alpha.
+    pub lanes: [Lane; 4],
     pub sampling: Sampling,
+}
+
+impl Texture {
+    pub fn of(image: &Shared<Image>, sampling: Sampling) -> Self {
+        Self { lanes: Channel::ALL.map(|channel| Lane::of(image, channel)), sampling }
+    }
+
+    pub fn lane(&self, channel: Channel) -> Lane {
+        self.lanes[channel as usize].clone()
+    }
+
+    /// One channel as an opaque grey image.
+    #[must_use]
+    pub fn only(&self, channel: Channel) -> Self {
+        let grey = self.lane(channel);
+        Self { lanes: [grey.clone(), grey.clone(), grey, Lane::constant(1.0)], sampling: self.sampling }
+    }
+
+    /// The image, and the channel if it is one shown as grey, unless the texture is packed or scaled.
+    pub fn plain(&self) -> Option<(&Shared<Image>, Option<Channel>)> {
+        let (image, channel) = self.lanes[0].plain()?;
+        let whole = Self::of(image, self.sampling);
+        [(whole.only(*channel), Some(*channel)), (whole, None)]
+            .into_iter()
+            .find(|(like, _)| like == self)
+            .map(|(_, channel)| (image, channel))
+    }
+}
+
+/// The image's name, one of its channels, or else what each channel is packed from.
+impl fmt::Display for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue, alpha] = &self.lanes;
+        match self.plain() {
+            Some((image, None)) => f.write_str(&image.name),
+            Some(_) => red.fmt(f),
+            None => write!(f, "r: {red}, g: {green}, b: {blue}, a: {alpha}"),
+        }
+    }
 }
 
 /// Where on a surface an image lies, and how it is filtered.

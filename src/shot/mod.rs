@@ -3,12 +3,15 @@
 mod choices;
 mod values;
 
+use std::path::PathBuf;
+
 use clap::Parser;
 use serde::Deserialize;
 
 pub use self::choices::{Antialiasing, DebugView, Switch, ToneMap};
 pub use self::values::{Background, EnvironmentChoice, Profiles, Size, Sun, Vector, View};
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::profile::Profile;
 
 #[derive(Clone, Debug, PartialEq, Parser, Deserialize)]
 #[command(about = None, long_about = None, next_help_heading = "Shot options")]
@@ -19,8 +22,13 @@ pub struct Shot {
     pub size: Size,
 
     /// Whose shading to show: gltf, builtin, builtin-gamma, urp, hdrp, or all (builtin, urp and hdrp side by side)
-    #[arg(long, default_value = "gltf")]
-    pub profile: Profiles,
+    /// [default: that of --unity-project, else gltf]
+    #[arg(long)]
+    pub profile: Option<Profiles>,
+
+    /// A Unity project whose pipeline and colour space choose the profile
+    #[arg(long, value_name = "DIR")]
+    pub unity_project: Option<PathBuf>,
 
     /// front, back, left, right, top or three-quarter, fitted to the model; or the name of one of its cameras
     #[arg(long, default_value = "three-quarter")]
@@ -74,6 +82,18 @@ pub struct Shot {
     #[arg(long, default_value = "msaa4")]
     pub aa: Antialiasing,
 
+    /// One of the model's clips, by name [default: none, which shows the stored pose]
+    #[arg(long, value_name = "CLIP")]
+    pub animation: Option<String>,
+
+    /// How far into the clip; it loops
+    #[arg(long, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true)]
+    pub time: f32,
+
+    /// Which accessories are worn
+    #[arg(long, default_value = "default")]
+    pub role: String,
+
     /// Leave out a node and everything under it, by path or name (repeatable)
     #[arg(long, value_name = "NODE")]
     pub hide: Vec<String>,
@@ -91,6 +111,15 @@ impl Default for Shot {
 }
 
 impl Shot {
+    /// The profile that was asked for, else the Unity project's, else `gltf`.
+    pub fn profiles(&self) -> Result<Profiles> {
+        match (self.profile, &self.unity_project) {
+            (Some(profiles), _) => Ok(profiles),
+            (None, Some(project)) => Profile::of_unity_project(project).map(Profiles::One),
+            (None, None) => Ok(Profiles::One(Profile::Gltf)),
+        }
+    }
+
     /// Refuses values that make no picture.
     pub fn validate(&self) -> Result<()> {
         let require = |holds: bool, message: &str, remedy: &str| {
@@ -101,8 +130,9 @@ impl Shot {
         require(fov_is_sane, "--fov is out of range", "give degrees from 0.01 to under 180")?;
         require((0.0..=1e6).contains(&self.sun_intensity), "--sun-intensity is out of range", "give 0 to 1000000")?;
         require(self.exposure.abs() <= 64.0, "--exposure is out of range", "give stops from -64 to 64")?;
+        require((0.0..=1e6).contains(&self.time), "--time is out of range", "give seconds from 0 to 1000000")?;
         require(self.eye.is_none() || self.eye != self.target, "--eye and --target are one point", "move one of them")?;
-        let has_room = self.size.width as usize >= self.profile.list().len();
+        let has_room = self.size.width >= 3 || self.profile != Some(Profiles::All);
         require(has_room, "--size is too narrow for three panels", "ask for a wider picture")
     }
 }

@@ -1,12 +1,14 @@
 //! Reads serde types from a [`Json`] tree, placing each fault and keeping whatever else can be read.
 
-use std::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::value::{SeqDeserializer, StrDeserializer};
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 
 use super::json::{Json, JsonValue, Member};
@@ -51,22 +53,42 @@ pub struct Located<T> {
     pub place: Place,
 }
 
+thread_local! {
+    /// Serde gives a deserializer no way to tell a type where it is, so the place is left here for [`Located`].
+    static PLACE: Cell<Option<Place>> = const { Cell::new(None) };
+}
+
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Located<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Parts<T>(PhantomData<T>);
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Parts<T> {
+        struct Placed<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Placed<T> {
             type Value = Located<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a value from `Json::read`")
             }
 
-            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Located<T>, A::Error> {
-                let (place, value) = map.next_entry()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
-                Ok(Located { value, place })
+            fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Located<T>, D::Error> {
+                let place =
+                    PLACE.take().ok_or_else(|| de::Error::invalid_type(de::Unexpected::NewtypeStruct, &self))?;
+                Ok(Located { value: T::deserialize(deserializer)?, place })
             }
         }
-        deserializer.deserialize_newtype_struct(LOCATED, Parts(PhantomData))
+        deserializer.deserialize_newtype_struct(LOCATED, Placed(PhantomData))
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Located<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
     }
 }
 
@@ -78,7 +100,7 @@ struct State {
 
 #[derive(Debug)]
 struct Fault {
-    diagnostic: Diagnostic,
+    diagnostic: Box<Diagnostic>,
     /// The smallest value that can be left out to get past the fault.
     culprit: Option<*const Json>,
     /// The fault only repeats one that was reported: a key is missing because it was left out.
@@ -87,7 +109,11 @@ struct Fault {
 
 impl Fault {
     fn new(message: String, remedy: impl Into<String>) -> Self {
-        Self { diagnostic: Diagnostic::error(Code::BadValue, message, remedy), culprit: None, follows_another: false }
+        Self {
+            diagnostic: Diagnostic::error(Code::BadValue, message, remedy).into(),
+            culprit: None,
+            follows_another: false,
+        }
     }
 }
 
@@ -127,7 +153,7 @@ impl<'a> Reader<'a> {
     /// Reads a value inside this one, blaming it for any fault that has no place yet.
     fn child<S: DeserializeSeed<'a>>(self, json: &'a Json, seed: S, can_be_left_out: bool) -> Result<S::Value, Fault> {
         seed.deserialize(Reader { json, ..self }).map_err(|fault| Fault {
-            diagnostic: fault.diagnostic.at(&json.place),
+            diagnostic: fault.diagnostic.at(&json.place).into(),
             culprit: fault.culprit.or(can_be_left_out.then_some(json)),
             ..fault
         })
@@ -168,7 +194,8 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value, Fault> {
-        if name == LOCATED { visitor.visit_map(PlaceThenValue(self)) } else { visitor.visit_newtype_struct(self) }
+        PLACE.set((name == LOCATED).then(|| self.json.place.clone()));
+        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_struct<V: Visitor<'a>>(
@@ -241,24 +268,6 @@ impl<'a, I: Iterator<Item = &'a Member>> de::MapAccess<'a> for Contents<'a, I> {
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         self.reader.child(self.pending.take().expect("serde asks for a key before its value"), seed, true)
-    }
-}
-
-/// Shows a value to [`Located`] as a map from its place to itself.
-struct PlaceThenValue<'a>(Reader<'a>);
-
-impl<'a> de::MapAccess<'a> for PlaceThenValue<'a> {
-    type Error = Fault;
-
-    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
-        let Place { file, line, column } = &self.0.json.place;
-        let parts: [serde_json::Value; 3] = [(**file).into(), (*line).into(), (*column).into()];
-        let place = seed.deserialize(SeqDeserializer::new(parts.into_iter().map(IntoDeserializer::into_deserializer)));
-        place.map(Some).map_err(de::Error::custom)
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self.0)
     }
 }
 

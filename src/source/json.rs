@@ -1,12 +1,12 @@
 //! JSON with comments, as a tree in which every value remembers where it was written.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-use crate::diagnostic::{Code, Diagnostic, Place, Result};
+use crate::diagnostic::{Code, Diagnostic, Place, Result, Text};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,8 @@ impl Json {
     pub fn parse(bytes: &[u8], file: &str) -> Result<Self> {
         limits::DEFINITION_BYTES.check(bytes.len() as u64).map_err(|error| error.in_file(file))?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let mut cursor = Cursor { text: &text, offset: 0, place: Place { file: Arc::from(file), line: 1, column: 1 } };
+        let file = Arc::new(Text { name: file.to_owned(), contents: text.into_owned() });
+        let (text, mut cursor) = (&file.contents, Cursor(Place { file: file.clone(), offset: 0, line: 1, column: 1 }));
         if malformed {
             let place = cursor.advance(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
             return Err(Diagnostic::error(Code::Syntax, "the text is not UTF-8", "save the file as UTF-8").at(&place));
@@ -55,17 +56,21 @@ impl Json {
             allow_bare_decimal_point_numbers: false,
             allow_extended_string_escapes: false,
         };
-        let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &options).map_err(|error| {
+        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
             let remedy = "correct the JSON here; comments and trailing commas are allowed, and `\\` is written `\\\\`";
             Diagnostic::error(Code::Syntax, error.kind().to_string(), remedy).at(&cursor.advance(error.range().start))
         })?;
-        let empty = || Diagnostic::error(Code::Syntax, "the file is empty", "write at least `{}`").in_file(file);
+        let empty = || Diagnostic::error(Code::Syntax, "the file is empty", "write at least `{}`").in_file(&file.name);
         cursor.convert(parsed.value.ok_or_else(empty)?)
     }
 
     /// An object's members. Any other value has none.
     pub fn members(&self) -> &[Member] {
         if let JsonValue::Object(members) = &self.value { members } else { &[] }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let JsonValue::Text(text) = &self.value { Some(text) } else { None }
     }
 
     /// A list's items. Any other value has none.
@@ -83,6 +88,35 @@ impl Json {
         Some(members.remove(members.iter().position(|member| member.key == key)?).value)
     }
 
+    /// Lays `child` over this value. Objects merge key by key, with the child's keys last; `null` removes a key; the
+    /// lists under the keys in `appended` join; anything else is replaced.
+    pub fn merge(&mut self, child: Json, appended: &[&str]) {
+        self.place = child.place;
+        let (members, newer) = match (&mut self.value, child.value) {
+            (JsonValue::Object(members), JsonValue::Object(newer)) => (members, newer),
+            (own, newer) => return *own = newer,
+        };
+        let replaced: HashSet<_> = newer.iter().map(|member| member.key.clone()).collect();
+        let older = members.extract_if(.., |member| replaced.contains(&member.key));
+        let mut older: HashMap<_, _> = older.map(|member| (member.key, member.value)).collect();
+        for mut member in newer {
+            match (older.remove(&member.key), &mut member.value.value) {
+                (_, JsonValue::Null) => continue,
+                (Some(Json { value: JsonValue::List(first), .. }), JsonValue::List(then))
+                    if appended.contains(&&*member.key) =>
+                {
+                    then.splice(..0, first);
+                }
+                (Some(mut old), _) => {
+                    old.merge(member.value, &[]);
+                    member.value = old;
+                }
+                (None, _) => {}
+            }
+            members.push(member);
+        }
+    }
+
     /// Sets a member of an object, in place of any with the same key.
     pub fn set(&mut self, member: Member) {
         self.remove(&member.key);
@@ -93,24 +127,17 @@ impl Json {
 }
 
 /// Turns byte offsets, met in rising order, into lines and columns in one pass over the text.
-struct Cursor<'a> {
-    text: &'a str,
-    offset: usize,
-    place: Place,
-}
+struct Cursor(Place);
 
-impl Cursor<'_> {
+impl Cursor {
     fn advance(&mut self, offset: usize) -> Place {
-        for character in self.text.get(self.offset..offset).unwrap_or_default().chars() {
-            if character == '\n' {
-                self.place.line += 1;
-                self.place.column = 1;
-            } else {
-                self.place.column += 1;
-            }
+        let Self(place) = self;
+        for character in place.file.contents.get(place.offset..offset).unwrap_or_default().chars() {
+            (place.line, place.column) =
+                if character == '\n' { (place.line + 1, 1) } else { (place.line, place.column + 1) };
         }
-        self.offset = offset;
-        self.place.clone()
+        place.offset = offset;
+        place.clone()
     }
 
     fn convert(&mut self, value: ast::Value<'_>) -> Result<Json> {

@@ -1,5 +1,6 @@
 //! Reads that are confined to one folder and blind to letter case and to the kind of slash.
 
+mod archive;
 mod deserialize;
 mod json;
 mod storage;
@@ -7,9 +8,10 @@ mod storage;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::deserialize::Located;
 pub use self::json::{Json, JsonValue, Member};
@@ -27,6 +29,8 @@ struct Tree {
     label: PathBuf,
     /// Each folder's entries by lower-case name, so that a folder is listed once however many references it gets.
     listings: Mutex<HashMap<String, Arc<Listing>>>,
+    /// Every file's path, by its lower-case name.
+    paths_by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 type Listing = HashMap<String, Vec<Entry>>;
@@ -43,24 +47,44 @@ impl Source {
         Ok(Self::new(Storage::folder(path)?, path.to_owned()))
     }
 
+    /// The folder of a zip file that is nearest its top and holds `marker`.
+    pub fn zip(path: &Path, marker: &str) -> Result<Self> {
+        let archive = archive::Archive::open(path, marker).map_err(|error| error.in_file(path.display()))?;
+        Ok(Self::new(Storage::Zip(archive), path.to_owned()))
+    }
+
     /// The demo pallet that is built into the binary.
     pub fn demo() -> Self {
         Self::new(Storage::demo(), PathBuf::from("demo"))
     }
 
     fn new(storage: Storage, label: PathBuf) -> Self {
-        Self(Arc::new(Tree { storage, label, listings: Mutex::default() }))
+        Self(Arc::new(Tree { storage, label, listings: Mutex::default(), paths_by_name: OnceLock::new() }))
+    }
+
+    /// Where the root is on this machine, unless it is built in.
+    pub fn disk_path(&self) -> Option<PathBuf> {
+        self.0.storage.disk_path("")
     }
 
     /// Finds the file that `reference` names, starting from the root.
     pub fn file(&self, reference: &str) -> Result<File> {
+        self.walk(reference, |name, listing| self.missing(reference, name, listing))
+    }
+
+    /// As [`Self::file`], for a file that need not exist.
+    pub fn find(&self, reference: &str) -> Option<File> {
+        self.walk(reference, |_, _| Diagnostic::error(Code::MissingFile, "", "")).ok()
+    }
+
+    fn walk(&self, reference: &str, missing: impl Fn(&str, &Listing) -> Diagnostic) -> Result<File> {
         let mut path = String::new();
         for name in self.normalize(reference)? {
             let listing = self.listing(&path)?;
-            let alike = listing.get(&name.to_lowercase()).map_or(&[][..], Vec::as_slice);
+            let alike = listing.get(&folded(name)).map_or(&[][..], Vec::as_slice);
             let entry = match (alike.iter().find(|entry| entry.name == name), alike) {
                 (Some(entry), _) | (None, [entry]) => entry,
-                (None, []) => return Err(self.missing(reference, name, &listing)),
+                (None, []) => return Err(missing(name, &listing)),
                 (None, _) => {
                     let message = format!("`{reference}` matches several files that differ only in letter case");
                     return Err(Diagnostic::error(Code::MissingFile, message, "rename one, or spell the name exactly"));
@@ -99,6 +123,19 @@ impl Source {
         Ok(files)
     }
 
+    /// The files with this name, in whichever folder and letter case.
+    pub fn files_named(&self, name: &str) -> Vec<File> {
+        let index = self.0.paths_by_name.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for file in self.files().unwrap_or_default() {
+                index.entry(folded(file.name())).or_default().push(file.path);
+            }
+            index
+        });
+        let paths = index.get(&folded(name)).into_iter().flatten();
+        paths.map(|path| File { source: self.clone(), path: path.clone() }).collect()
+    }
+
     fn normalize<'a>(&self, reference: &'a str) -> Result<Vec<&'a str>> {
         if is_absolute(reference) {
             return Err(self.outside(reference));
@@ -121,7 +158,7 @@ impl Source {
         }
         let mut listing = Listing::new();
         for entry in self.0.storage.list(folder).map_err(|error| error.in_file(self.label(folder).display()))? {
-            listing.entry(entry.name.to_lowercase()).or_default().push(entry);
+            listing.entry(folded(&entry.name)).or_default().push(entry);
         }
         Ok(listings.entry(folder.to_owned()).or_insert(Arc::new(listing)).clone())
     }
@@ -157,6 +194,11 @@ impl fmt::Display for Source {
     }
 }
 
+/// A name as it is compared: macOS stores accents and voicing marks apart from their letters, and editors do not.
+fn folded(name: &str) -> String {
+    name.nfc().flat_map(char::to_lowercase).collect()
+}
+
 /// Whether a reference starts at a root, a drive (`C:`) or a scheme (`file:`), on any system.
 fn is_absolute(reference: &str) -> bool {
     reference.split_once(['/', '\\']).is_some_and(|(first, _)| first.is_empty() || first.ends_with(':'))
@@ -172,6 +214,14 @@ impl File {
         &self.path
     }
 
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit_once('/').map_or(&self.path, |(_, name)| name)
+    }
+
     /// The name without its folder or extension.
     pub fn stem(&self) -> &str {
         Path::new(&self.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
@@ -181,7 +231,7 @@ impl File {
         Path::new(&self.path).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
     }
 
-    /// Where the file is on this machine, unless it is built in.
+    /// Where the file, or the zip that holds it, is on this machine, unless it is built in.
     pub fn disk_path(&self) -> Option<PathBuf> {
         self.source.0.storage.disk_path(&self.path)
     }
@@ -201,6 +251,20 @@ impl File {
     /// Parses the file as JSON with comments.
     pub fn read_json(&self) -> Result<Json> {
         Json::parse(&self.read()?, &self.to_string())
+    }
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.disk_path() == other.disk_path()
+    }
+}
+
+impl Eq for File {}
+
+impl std::hash::Hash for File {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.path, self.disk_path()).hash(state);
     }
 }
 

@@ -6,6 +6,7 @@ use std::{fs, io};
 use bytes::Bytes;
 use include_dir::{Dir, include_dir};
 
+use super::archive::Archive;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::limits;
 
@@ -14,6 +15,7 @@ static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
 pub(super) enum Storage {
     /// A folder, by its canonical path.
     Folder(PathBuf),
+    Zip(Archive),
     BuiltIn(&'static Dir<'static>),
 }
 
@@ -34,6 +36,7 @@ impl Storage {
     pub fn disk_path(&self, path: &str) -> Option<PathBuf> {
         match self {
             Self::Folder(root) => Some(root.join(path)),
+            Self::Zip(archive) => Some(archive.path.clone()),
             Self::BuiltIn(_) => None,
         }
     }
@@ -42,7 +45,7 @@ impl Storage {
     pub fn contains(&self, path: &str) -> bool {
         match self {
             Self::Folder(root) => root.join(path).canonicalize().map_or(true, |real| real.starts_with(root)),
-            Self::BuiltIn(_) => true,
+            Self::Zip(_) | Self::BuiltIn(_) => true,
         }
     }
 
@@ -61,6 +64,7 @@ impl Storage {
                 .flatten()
                 .filter_map(|found| entry(&found.path(), found.file_type().is_ok_and(|kind| kind.is_dir())))
                 .collect()),
+            Self::Zip(archive) => Ok(archive.list(folder)),
             Self::BuiltIn(root) => {
                 let found = if folder.is_empty() { Some(*root) } else { root.get_dir(folder) };
                 let entries = found.map_or(&[][..], Dir::entries);
@@ -72,6 +76,7 @@ impl Storage {
     pub fn read(&self, path: &str) -> Result<Bytes> {
         match self {
             Self::Folder(root) => read_regular_file(&root.join(path)),
+            Self::Zip(archive) => refuse_pointer(archive.read(path)?),
             Self::BuiltIn(root) => {
                 root.get_file(path).map(|file| Bytes::from_static(file.contents())).ok_or_else(not_a_file)
             }
@@ -91,7 +96,10 @@ fn read_regular_file(path: &Path) -> Result<Bytes> {
         return Err(not_a_file());
     }
     limits::FILE_BYTES.check(metadata.len())?;
-    let bytes = fs::read(path).map_err(unreadable)?;
+    refuse_pointer(fs::read(path).map_err(unreadable)?)
+}
+
+fn refuse_pointer(bytes: Vec<u8>) -> Result<Bytes> {
     if bytes.starts_with(b"version https://git-lfs.github.com/spec/") {
         let message = "this is a Git LFS pointer, not the file itself";
         return Err(Diagnostic::error(Code::LfsPointer, message, "run `git lfs pull`"));
@@ -103,11 +111,11 @@ fn canonical(path: &Path) -> Result<PathBuf> {
     path.canonicalize().map_err(unreadable)
 }
 
-fn not_a_file() -> Diagnostic {
+pub(super) fn not_a_file() -> Diagnostic {
     Diagnostic::error(Code::UnreadableFile, "this is not a regular file", "name a file, not a folder or a device")
 }
 
-fn unreadable(error: io::Error) -> Diagnostic {
+pub(super) fn unreadable(error: io::Error) -> Diagnostic {
     if error.kind() == io::ErrorKind::NotFound {
         Diagnostic::error(Code::MissingFile, "no such file or folder", "check the path")
     } else {

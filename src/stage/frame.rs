@@ -30,10 +30,10 @@ pub struct Panel {
 }
 
 impl Stage {
-    /// The frame for a shot that differs from this stage's own in neither `env` nor `hide`.
+    /// The frame for a shot that differs from this stage's own in nothing that changes its pose or its environment.
     pub fn frame<'a>(&'a self, shot: &'a Shot) -> Result<Frame<'a>> {
         shot.validate()?;
-        let (size, profiles) = (shot.size, shot.profile.list());
+        let (size, profiles) = (shot.size, shot.profile.as_ref().unwrap_or(&self.profiles).list());
         let count = profiles.len() as u32;
         let panels =
             (0..).zip(profiles).map(|(index, &profile)| Panel { profile, left: index * size.width / count }).collect();

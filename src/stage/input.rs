@@ -2,26 +2,43 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::import::{Model, generate_missing_tangents, import_model};
-use crate::pallet::{AssetKind, MANIFEST, Pallet};
+use crate::import::{Context, Model, generate_missing_tangents, import_model};
+use crate::output::safe_name;
+use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around};
 use crate::scene::{ImageData, Part, Scene};
 use crate::source::{File, Source};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct OpenOptions {
-    /// The folder that a model's buffers and images must lie in [default: the model's own]
+    /// Where barcodes and dependencies are found [default: the workspace around the pallet or the current folder, else
+    /// Documents/DigitalHeaven]
+    #[arg(long, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// The folder that a model's buffers and images must lie in [default: its pallet, else its own folder]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
 }
 
-/// One thing that can be drawn: found, but not yet read.
+/// A model file or a definition: found, but not yet read.
 #[derive(Clone)]
 pub struct Input {
-    file: File,
+    pub file: File,
     /// `None` for a model file.
-    definition: Option<(AssetKind, Pallet)>,
+    pub home: Option<(Pallet, Arc<Workspace>)>,
+}
+
+/// All that one INPUT holds.
+#[derive(Clone, Default)]
+pub struct Contents {
+    /// A model, a definition, or every definition of some pallets.
+    pub inputs: Vec<Input>,
+    /// The pallets that were named whole.
+    pub pallets: Vec<(Pallet, Arc<Workspace>)>,
+    /// Why any other pallets of a workspace cannot be opened.
+    pub faults: Vec<Diagnostic>,
 }
 
 /// An input, read.
@@ -33,76 +50,142 @@ pub struct Asset {
     pub diagnostics: Diagnostics,
 }
 
-impl Input {
-    /// Every asset that `path` holds: a model, a definition, or all of a pallet. `demo` is the built-in pallet, and
-    /// `demo:PATH` one of its definitions.
-    pub fn all(path: &Path, options: &OpenOptions) -> Result<Vec<Self>> {
-        if let Some(demo) = path.to_str().filter(|text| Self::is_demo(text)) {
-            return match demo.split_once(':') {
-                Some((_, asset)) => Ok(vec![Self::in_source(Source::demo().file(asset)?, Source::demo())?]),
-                None => Self::in_pallet(Source::demo()),
-            };
-        }
-        if path.is_dir() {
-            return Self::in_pallet(Source::folder(path)?);
-        }
-        // What a linked file refers to lies beside its target.
-        let path = &if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
-        let folder = path.parent().unwrap_or(path);
-        if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST)) {
-            return Self::in_pallet(Source::folder(folder)?);
+impl Contents {
+    pub fn of(path: &Path, options: &OpenOptions) -> Result<Self> {
+        let named =
+            options.workspace.as_ref().map(|root| Source::folder(root).map(|_| Workspace::at(root))).transpose()?;
+        let text = path.to_string_lossy();
+        if Input::is_demo(&text) {
+            return Self::in_pallet(
+                Pallet::open(Source::demo())?,
+                Workspace::default(),
+                text.split_once(':').map(|(_, asset)| asset),
+            );
         }
         if !path.exists() {
-            let remedy = "name a model file, a pallet folder, a definition inside one, or `demo`";
-            return Err(Diagnostic::error(Code::MissingFile, "no such file or folder", remedy).in_file(path.display()));
+            return Self::of_barcode(&text, named).map_err(|error| error.in_file(&text));
         }
-        let root = match (AssetKind::of(path), pallet_around(folder)) {
+        // What a linked file refers to lies beside its target.
+        let path =
+            &if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.to_owned() };
+        let folder = path.parent().unwrap_or(path);
+        let is_zip =
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end.eq_ignore_ascii_case("pallet"));
+        let whole = match path.file_name() {
+            Some(name) if name.eq_ignore_ascii_case(MANIFEST) => Some(folder),
+            Some(name) if name.eq_ignore_ascii_case("dh-config.jsonc") => return Self::in_workspace(folder),
+            _ if path.is_dir() && !is_pallet(path) => return Self::in_workspace(path),
+            _ => (is_zip || path.is_dir()).then_some(path.as_path()),
+        };
+        if let Some(root) = whole {
+            return Self::in_pallet(Pallet::at(root)?, named.unwrap_or_else(|| Workspace::around(root)), None);
+        }
+        match (Kind::of(path), pallet_around(folder)) {
+            (Some(_), Some(root)) => {
+                let pallet = Pallet::at(&root)?;
+                let file = pallet.source.file_at(path)?;
+                Self::in_pallet(pallet, named.unwrap_or_else(|| Workspace::around(&root)), Some(file.path()))
+            }
             (Some(_), None) => {
                 let message = format!("this definition is not inside a pallet: no folder above it has a {MANIFEST}");
                 let remedy =
                     format!("add a {MANIFEST} such as {{ \"id\": \"com.example.name\" }} at the pallet's root");
-                return Err(Diagnostic::error(Code::MissingFile, message, remedy).in_file(path.display()));
+                Err(Diagnostic::error(Code::MissingFile, message, remedy).in_file(path.display()))
             }
-            (Some(_), Some(pallet)) => pallet,
-            (None, pallet) => options.root.clone().or(pallet).unwrap_or_else(|| folder.into()),
+            (None, pallet) => {
+                let file =
+                    Source::folder(&options.root.clone().or(pallet).unwrap_or_else(|| folder.into()))?.file_at(path)?;
+                Ok(Self { inputs: vec![Input { file, home: None }], ..Self::default() })
+            }
+        }
+    }
+
+    /// `pallet.id:dir/file.ext`, or an id alone for the whole pallet.
+    fn of_barcode(text: &str, named: Option<Workspace>) -> Result<Self> {
+        let remedy = "name a model file, a pallet or a workspace, a definition, a barcode, or `demo`";
+        let no_file = Diagnostic::error(Code::MissingFile, "no such file or folder", remedy);
+        if !Input::is_barcode(text) {
+            let whole = named.or_else(Workspace::current).filter(|_| !text.contains(['/', '\\']));
+            let (pallet, workspace) =
+                whole.and_then(|workspace| Some((workspace.find(text).ok()?, workspace))).ok_or(no_file)?;
+            return Self::in_pallet(pallet, workspace, None);
+        }
+        let (id, path) = text.split_once(':').ok_or(no_file)?;
+        let nowhere = || {
+            Diagnostic::error(
+                Code::MissingPallet,
+                "there is no workspace here to find this barcode in",
+                "give --workspace DIR",
+            )
         };
-        let source = Source::folder(&root)?;
-        Ok(vec![Self::in_source(source.file_at(path)?, source)?])
+        let workspace = named.or_else(Workspace::current).ok_or_else(nowhere)?;
+        Self::in_pallet(workspace.find(id)?, workspace, Some(path).filter(|path| !path.is_empty()))
     }
 
-    /// The one asset that `path` holds. A pallet's materials count only where it has no object.
+    /// One file of a pallet, or with no `path` all of its definitions.
+    fn in_pallet(pallet: Pallet, workspace: Workspace, path: Option<&str>) -> Result<Self> {
+        let workspace = Arc::new(workspace);
+        let Some(path) = path else { return Self::whole(vec![pallet], &workspace, Vec::new()) };
+        let file = pallet.source.file(path)?;
+        let home = Kind::of(file.path()).map(|_| (pallet, workspace));
+        Ok(Self { inputs: vec![Input { file, home }], ..Self::default() })
+    }
+
+    fn in_workspace(root: &Path) -> Result<Self> {
+        // A folder inside a workspace gives its own pallets, which still find their dependencies anywhere in it.
+        let listed = Workspace::at(root);
+        let (pallets, faults) = listed.pallets();
+        if pallets.is_empty() && faults.is_empty() {
+            let remedy = "name a pallet's folder, a workspace, a definition or a model file";
+            return Err(Diagnostic::error(
+                Code::MissingFile,
+                format!("there is no {MANIFEST} in or under this folder"),
+                remedy,
+            )
+            .in_file(root.display()));
+        }
+        Self::whole(pallets, &Arc::new(Workspace::enclosing(root).unwrap_or(listed)), faults)
+    }
+
+    fn whole(pallets: Vec<Pallet>, workspace: &Arc<Workspace>, faults: Vec<Diagnostic>) -> Result<Self> {
+        let pallets: Vec<_> = pallets.into_iter().map(|pallet| (pallet, workspace.clone())).collect();
+        let mut inputs = Vec::new();
+        for home in &pallets {
+            let definitions = home.0.files()?.into_iter().filter(|file| Kind::of(file.path()).is_some());
+            inputs.extend(definitions.map(|file| Input { file, home: Some(home.clone()) }));
+        }
+        Ok(Self { inputs, pallets, faults })
+    }
+
+    /// The inputs to make pictures of.
+    pub fn assets(self) -> Vec<Input> {
+        let was_named = self.pallets.is_empty();
+        self.inputs.into_iter().filter(|input| was_named || input.kind().is_some_and(Kind::is_asset)).collect()
+    }
+}
+
+impl Input {
+    /// The one asset that `path` holds. Materials count only where there is no object.
     pub fn one(path: &Path, options: &OpenOptions) -> Result<Self> {
-        Self::only(Self::all(path, options)?).map_err(|error| error.in_file(path.display()))
-    }
-
-    fn only(mut inputs: Vec<Self>) -> Result<Self> {
-        if inputs.iter().any(|input| !input.is_material()) {
-            inputs.retain(|input| !input.is_material());
+        const SHOWN: usize = 40;
+        let mut inputs = Contents::of(path, options)?.assets();
+        if inputs.iter().any(|input| input.kind() != Some(Kind::Material)) {
+            inputs.retain(|input| input.kind() != Some(Kind::Material));
         }
         <[Self; 1]>::try_from(inputs).map(|[input]| input).map_err(|inputs| {
-            let names: Vec<_> = inputs.iter().map(Self::to_string).collect();
-            Diagnostic::error(
-                Code::Usage,
-                format!("it holds {} assets", names.len()),
-                format!("name one of {}", names.join(", ")),
-            )
+            let names: Vec<_> = inputs
+                .iter()
+                .take(SHOWN)
+                .map(Self::to_string)
+                .chain((inputs.len() > SHOWN).then(|| "...".to_owned()))
+                .collect();
+            let remedy = if names.is_empty() {
+                "add a .dh-obj or a .dh-mat".to_owned()
+            } else {
+                format!("name one of {}", names.join(", "))
+            };
+            Diagnostic::error(Code::Usage, format!("it holds {} assets", inputs.len()), remedy).in_file(path.display())
         })
-    }
-
-    fn in_pallet(source: Source) -> Result<Vec<Self>> {
-        let pallet = Pallet::open(source)?;
-        let assets = pallet.assets()?;
-        if assets.is_empty() {
-            let error = Diagnostic::error(Code::NoGeometry, "this pallet has no assets", "add a .dh-obj or a .dh-mat");
-            return Err(error.in_file(&pallet.source));
-        }
-        Ok(assets.into_iter().map(|(kind, file)| Self { file, definition: Some((kind, pallet.clone())) }).collect())
-    }
-
-    fn in_source(file: File, source: Source) -> Result<Self> {
-        let definition =
-            AssetKind::of(Path::new(file.path())).map(|kind| Pallet::open(source).map(|pallet| (kind, pallet)));
-        Ok(Self { file, definition: definition.transpose()? })
     }
 
     /// Whether INPUT names the built-in pallet and not a path. A folder called `demo` is `./demo`.
@@ -110,29 +193,48 @@ impl Input {
         input == "demo" || input.starts_with("demo:")
     }
 
-    pub fn is_material(&self) -> bool {
-        matches!(self.definition, Some((AssetKind::Material, _)))
+    /// Whether INPUT is spelled as a barcode. One letter before the colon is a drive.
+    pub fn is_barcode(input: &str) -> bool {
+        input.split_once(':').is_some_and(|(id, _)| id.len() > 1 && !id.contains(['/', '\\']))
+    }
+
+    /// `None` for a model file.
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::of(self.file.path())
     }
 
     /// A relative path for pictures of this asset, without an extension: `<pallet id>/<asset path>`, or a model's name.
     pub fn picture_name(&self) -> String {
-        match &self.definition {
-            Some((_, pallet)) => format!("{}/{}", crate::output::safe_name(&pallet.id), self.file.path()),
+        match &self.home {
+            Some((pallet, _)) => [pallet.id()]
+                .into_iter()
+                .chain(self.file.path().split('/'))
+                .map(safe_name)
+                .collect::<Vec<_>>()
+                .join("/"),
             None => self.file.stem().to_owned(),
         }
     }
 
-    /// The file's name without its extension.
-    pub fn title(&self) -> &str {
-        self.file.stem()
-    }
-
     pub fn load(&self) -> Result<Asset> {
         let mut diagnostics = Diagnostics::default();
-        let Model { scene, mut files } = match &self.definition {
-            Some((kind, pallet)) => pallet.load(*kind, &self.file, &mut diagnostics)?,
-            None => import_model(&self.file, None, &mut diagnostics)?,
+        let model = self.read(&mut Cache::default(), false, &mut diagnostics);
+        Ok(Asset::new(self, model?, diagnostics))
+    }
+
+    /// Reads the scene, taking from `cache` what the asset before had read. `diagnostics` is kept even on failure.
+    pub fn read(&self, cache: &mut Cache, notes_own_keys: bool, diagnostics: &mut Diagnostics) -> Result<Model> {
+        let Some((pallet, workspace)) = &self.home else {
+            return import_model(&self.file, &Context::default(), diagnostics);
         };
+        let mut loader = Loader::new(workspace, pallet, cache, diagnostics);
+        loader.notes_own_keys = notes_own_keys;
+        loader.load(&self.file).map_err(|error| error.in_file(&self.file))
+    }
+}
+
+impl Asset {
+    pub fn new(input: &Input, Model { scene, mut files }: Model, mut diagnostics: Diagnostics) -> Self {
         for image in scene.images() {
             match &image.data {
                 ImageData::Unavailable(reason) => diagnostics.push(reason.clone()),
@@ -140,12 +242,10 @@ impl Input {
                 ImageData::Embedded { .. } => {}
             }
         }
-        diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(self)));
-        Ok(Asset { input: self.clone(), scene, files, diagnostics })
+        diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(input)));
+        Self { input: input.clone(), scene, files, diagnostics }
     }
-}
 
-impl Asset {
     /// Adds what only drawing needs.
     pub(super) fn ready_to_draw(mut self) -> Self {
         generate_missing_tangents(&mut self.scene);
@@ -155,28 +255,15 @@ impl Asset {
 
 fn missing_uv_sets(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
     scene.parts().filter(|part| !part.geometry.indices.is_empty()).filter_map(|Part { geometry, material }| {
-        let set =
-            material.textures().map(|texture| texture.sampling.uv_set).find(|&set| set >= geometry.uv_sets.len())?;
+        let mut sets = material.maps().filter(|(key, _)| *key != "matcap").map(|(_, map)| map.sampling.uv_set);
+        let set = sets.find(|&set| set >= geometry.uv_sets.len())?;
         let message = format!("material `{}` has a texture on UV set {set}, which its mesh lacks", material.name);
         Some(Diagnostic::warning(Code::BadModel, message, "export the mesh with its UVs"))
     })
 }
 
-/// The nearest folder at or above `folder` that has a manifest, spelled as briefly as `folder` allows.
-fn pallet_around(folder: &Path) -> Option<PathBuf> {
-    let real = Path::new(".").join(folder).canonicalize().ok()?;
-    let root = real.ancestors().find(|ancestor| ancestor.join(MANIFEST).is_file())?;
-    let is_root = |spelling: &&Path| Path::new(".").join(spelling).canonicalize().is_ok_and(|real| real == root);
-    Some(folder.ancestors().find(is_root).unwrap_or(root).to_owned())
-}
-
-impl PartialEq for Input {
-    fn eq(&self, other: &Self) -> bool {
-        (self.file.path(), self.file.disk_path()) == (other.file.path(), other.file.disk_path())
-    }
-}
-
 impl fmt::Display for Input {
+    /// Spelled so that it can be given as INPUT.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.file.disk_path() {
             Some(_) => self.file.fmt(f),

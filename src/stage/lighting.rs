@@ -1,8 +1,12 @@
 //! Which lights shine in a shot.
 
+use std::f32::consts::PI;
+
 use glam::{Affine3A, Vec3};
 
-use super::Viewpoint;
+use super::{Posed, Viewpoint};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::profile::{Pipeline, Profile};
 use crate::scene::{Light, LightKind};
 use crate::shot::{Shot, Sun};
 
@@ -48,6 +52,29 @@ pub(super) fn choose(
     let suns = lights.iter().enumerate().filter(|(_, light)| light.is_sun());
     let brightest = suns.max_by(|(_, a), (_, b)| strength(a).total_cmp(&strength(b))).map(|(index, _)| index);
     (brightest.map(|index| lights.remove(index)), lights)
+}
+
+/// A warning if the scene's own lights would wash the picture out, as those that are in physical units do.
+pub(super) fn glare(posed: &Posed, shot: &Shot, profile: Profile) -> Option<Diagnostic> {
+    let shown = |placed: &PlacedLight| {
+        let shaded = profile.light(&placed.light);
+        let distance_squared = placed.position.distance(posed.bounds.center()).max(posed.bounds.radius()).powi(2);
+        let reach = distance_squared / shaded.range_m.powi(2);
+        let falloff = match profile.pipeline() {
+            _ if placed.is_sun() => shot.sun.map_or(shot.sun_intensity, |_| 0.0),
+            _ if reach >= 1.0 => 0.0,
+            Some(Pipeline::Builtin) => 1.0 / (1.0 + 25.0 * reach),
+            _ => distance_squared.recip(),
+        };
+        let per_white = if matches!(profile, Profile::Gltf | Profile::Hdrp) { PI } else { 1.0 };
+        shaded.color.max_element() * falloff / per_white
+    };
+    let stops = posed.lights.iter().map(shown).sum::<f32>().log2();
+    (stops + shot.exposure > 3.0).then(|| {
+        let message =
+            format!("in {} the scene's own lights are about {stops:.0} stops brighter than white", profile.title());
+        Diagnostic::warning(Code::Overexposed, message, format!("give --exposure -{stops:.0}, or dim the lights"))
+    })
 }
 
 /// High over the camera's left shoulder, so that every view is lit and has form.

@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use image::DynamicImage;
 use image::imageops::FilterType;
 
-use super::{Lane, Level, Recipe};
-use crate::scene::{Channel, Image, Shared};
+use super::{Level, Recipe};
+use crate::scene::{Channel, Filter, Image, Lane, Shared};
 
 /// An image with eight bits a channel: grey, grey and alpha, RGB or RGBA.
 #[derive(Clone)]
@@ -36,11 +36,15 @@ impl Decoded {
         }
     }
 
-    fn resized(&self, size @ [width, height]: [u32; 2]) -> Cow<'_, Self> {
+    fn resized(&self, size @ [width, height]: [u32; 2], filter: Filter) -> Cow<'_, Self> {
         if self.size() == size {
             return Cow::Borrowed(self);
         }
-        Cow::Owned(Self(self.0.resize_exact(width, height, FilterType::Triangle)))
+        Cow::Owned(Self(self.0.resize_exact(
+            width,
+            height,
+            if filter == Filter::Nearest { FilterType::Nearest } else { FilterType::Triangle },
+        )))
     }
 }
 
@@ -48,7 +52,12 @@ impl Decoded {
 /// of different sizes are stretched to the largest.
 pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
     let sources: Vec<_> = images.iter().filter(|(image, _)| recipe.images().any(|used| used == image)).collect();
-    let size = [0, 1].map(|axis| sources.iter().map(|(_, decoded)| decoded.size()[axis]).max().unwrap_or(1));
+    let lane_size = |lane: &Lane| {
+        let (_, decoded) = sources.iter().find(|(image, _)| Some(image) == lane.image())?;
+        Some(lane.resize.map_or(decoded.size(), |resize| resize.applied_to(decoded.size())))
+    };
+    let size = [0, 1].map(|axis| recipe.lanes.iter().filter_map(lane_size).map(|size| size[axis]).max().unwrap_or(1));
+    let filter = recipe.lanes.iter().find_map(|lane| lane.resize).map_or(Filter::Linear, |resize| resize.filter);
     let mut level = Level::blank(size, recipe.lanes.len(), recipe.encoding);
 
     let unread = |(lane, stand_in): (&Lane, u8)| Feed::constant(lane.byte(stand_in));
@@ -67,7 +76,7 @@ pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
                 *feed = Feed::constant(0);
             }
         }
-        let decoded = decoded.resized(size);
+        let decoded = decoded.resized(size, filter);
         let (pixels, stride) = (decoded.0.as_bytes(), usize::from(decoded.0.color().channel_count()));
         match feeds.len() {
             1 => merge::<1>(&mut level.bytes, pixels, stride, &feeds),

@@ -6,4 +6,4 @@ mod recipe;
 
 pub use self::bake::{Decoded, bake};
 pub use self::mipmap::Level;
-pub use self::recipe::{Encoding, Lane, Recipe};
+pub use self::recipe::{Encoding, Recipe};

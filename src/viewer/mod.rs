@@ -20,7 +20,7 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
     // Uploads and compiles before the window appears, so that it never stands empty.
     renderer.draw(&stage.frame(&shot)?, Output::Display)?;
     let diagnostics = renderer.diagnostics(&stage);
-    diagnostics.iter().for_each(report);
+    diagnostics.faults().for_each(report);
 
     let gpu = renderer.gpu()?.clone();
     let existing = egui_wgpu::WgpuSetupExisting {
@@ -31,7 +31,7 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
     };
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
-            .with_title(format!("{} - palletview", input.title()))
+            .with_title(format!("{} - palletview", input.file.stem()))
             .with_inner_size([shot.size.width as f32, shot.size.height as f32])
             .with_min_inner_size([760.0, 400.0]),
         wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: existing.into(), ..Default::default() },
@@ -40,7 +40,11 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
         ..Default::default()
     };
     let status = format!("{input}   {} triangles", stage.posed.triangle_count());
-    let app = App { viewport: Viewport::new(renderer, stage, shot)?, status, diagnostics: diagnostics.to_vec() };
+    let app = App {
+        viewport: Viewport::new(renderer, stage, shot)?,
+        status,
+        diagnostics: diagnostics.faults().cloned().collect(),
+    };
     let create = Box::new(|context: &eframe::CreationContext<'_>| {
         context.egui_ctx.set_theme(egui::Theme::Dark);
         Ok(Box::new(app) as Box<dyn eframe::App>)

@@ -19,9 +19,9 @@ pub fn show(ui: &mut egui::Ui, shot: &mut Shot) -> Option<Request> {
         let choices = Profile::ALL.into_iter().map(|profile| (Profiles::One(profile), profile.title()));
         let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
         for ((choice, title), key) in choices.chain([(Profiles::All, "Side by side")]).zip(keys) {
-            ui.selectable_value(&mut shot.profile, choice, title).on_hover_text(format!("Key {}", key.name()));
+            ui.selectable_value(&mut shot.profile, Some(choice), title).on_hover_text(format!("Key {}", key.name()));
             if pressed(ui, key) {
-                shot.profile = choice;
+                shot.profile = Some(choice);
             }
         }
         ui.separator();

@@ -26,6 +26,7 @@ impl Viewport {
         if shot.sun.is_none() && stage.posed.lights.is_empty() {
             shot.sun = stage.frame(&shot)?.sun.map(|sun| Sun::Toward(sun.back));
         }
+        shot.profile = Some(stage.profiles);
         // A window has nothing behind it.
         if shot.background == Background::Transparent {
             shot.background = Shot::default().background;
@@ -99,7 +100,7 @@ impl Viewport {
     }
 
     fn label_panels(&self, ui: &egui::Ui, rect: egui::Rect) {
-        let profiles = self.shot.profile.list();
+        let profiles = self.shot.profile.as_ref().unwrap_or(&self.stage.profiles).list();
         let (painter, width) = (ui.painter(), rect.width() / profiles.len() as f32);
         for (index, profile) in profiles.iter().enumerate().filter(|_| profiles.len() > 1) {
             let left = rect.left() + width * index as f32;

@@ -79,6 +79,9 @@ fn no_output_overwrites_an_input() {
     folder.run("render model.glb -o ./model.png").expect(2, &["overwritten"]);
     folder.run("render model.glb -o .").expect(2, &["overwritten"]);
     folder.run("diff model.png model.png -o model.png").expect(2, &["overwritten"]);
+    fs::rename(folder.path("model.glb"), folder.path("other.glb")).unwrap();
+    folder.write("model.glb", Model::of_quad(|_| matte()).glb());
+    folder.run("render model.glb other.glb -o .").expect(2, &["model.png", "overwritten"]);
     assert_eq!(fs::read(folder.path("model.png")).unwrap(), texture);
 }
 

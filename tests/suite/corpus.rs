@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
+use palletview::author::Draft;
 use palletview::source::Source;
+use palletview::{Input, OpenOptions};
 use serde_json::Value;
 
-use crate::support::{Folder, display};
+use crate::support::{Folder, display, renderer, shot, stage};
 
 fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("PALLETVIEW_CORPUS").expect("PALLETVIEW_CORPUS names the corpus")).join(path)
@@ -96,4 +98,42 @@ fn the_helmet_is_closer_to_the_path_tracers_than_other_real_time_renderers_are()
     let mean = scores[0].midpoint(scores[1]);
     println!("mean FLIP {mean:.4} of {scores:?}");
     assert!(mean < BEST_PEER, "mean FLIP {mean}");
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn every_model_that_loads_draws_the_same_once_imported() {
+    let files = ["gltf", "scenes", "avatars"]
+        .into_iter()
+        .flat_map(|folder| Source::folder(&corpus(folder)).unwrap().files().unwrap());
+    let (mut compared, mut refused) = (0, 0);
+    for model in files.filter(|file| ["glb", "gltf", "vrm", "fbx"].iter().any(|end| file.has_extension(end))) {
+        let (path, folder) = (model.disk_path().unwrap(), Folder::new());
+        let Ok(asset) = Input::one(&path, &OpenOptions::default()).unwrap().load() else {
+ refused += 1;
+ continue };
+        Draft::of_model(&asset, None).unwrap().write(&folder.path("pallet")).unwrap();
+        for options in ["--size 128x128 --env 0.3,0.3,0.3", "--size 128x128 --env 0.3,0.3,0.3 --profile urp"] {
+            let shot = shot(options);
+            let [before, after] = [&path, &folder.path("pallet")]
+                .map(|input| renderer().render(&stage(input, &shot).frame(&shot).unwrap()).unwrap());
+            let comparison = palletview::golden::compare(&before, &after);
+            assert!(comparison.largest_difference <= 2, "{model} {options}: {comparison}");
+        }
+        compared += 1;
+    }
+    assert_eq!((compared, refused), (57, 2), "only the Draco and the meshopt model are refused");
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn an_fbx_avatar_stands_upright_at_human_size_with_blenders_paths_and_slots() {
+    let run = Folder::new().run(&format!("info --json {}", corpus("avatars/Seed-san.fbx").display()));
+    let info = run.expect(1, &["does not exist", ".png"]).json();
+    let [low, high] = ["min", "max"].map(|end| info["bounds"][end][1].as_f64().unwrap());
+    assert!(low.abs() < 0.05 && (1.4..1.9).contains(&high), "it stands from {low} to {high}");
+    assert_eq!(info["shapes"].as_object().unwrap().len(), 43);
+    let node = |path: &str| info["nodes"].as_array().unwrap().iter().find(|node| node["path"] == path).unwrap().clone();
+    assert_eq!(node("Armature/head")["materials"], serde_json::json!(["body_bake", "eye", "eye_trans"]));
+    assert!(node("Armature/hips/thigh.L")["position"][0].as_f64().unwrap() > 0.0, "it faces +Z");
 }

@@ -140,3 +140,29 @@ fn names_cannot_drive_the_terminal() {
     let listing = folder.run("info model.glb").expect(0, &[]).stdout;
     assert!(listing.contains("gone") && !listing.contains('\u{1b}'));
 }
+
+#[test]
+fn a_mesh_with_no_finite_place_is_an_error() {
+    let mut model = quad();
+    let attributes = json!({ "TRANSLATION": model.accessor(&[[f32::NAN; 3], [0.0; 3]], 5126) });
+    model.json["nodes"][0]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+    render(&model.saved()).expect(1, &["`Quad` is not drawn"]);
+}
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    render(&edited("/accessors/0/count", json!(4.0))).expect(0, &[]);
+}
+
+#[test]
+fn a_great_fan_gets_its_tangents_without_deep_recursion() {
+    let mut model = Model::default();
+    let rim = (0..40_000).map(|step| glam::Vec2::from_angle(step as f32 / 7000.0));
+    let uvs: Vec<_> = [glam::Vec2::ZERO].into_iter().chain(rim).map(|point| point.to_array()).collect();
+    let positions = model.floats(&uvs.iter().map(|&[x, y]| [x, y, 0.0]).collect::<Vec<_>>());
+    let attributes = json!({ "POSITION": positions, "NORMAL": model.floats(&vec![[0.0, 0.0, 1.0]; uvs.len()]), "TEXCOORD_0": model.floats(&uvs) });
+    let bumps = model.texture(&row(&[[128, 128, 255, 255]]));
+    let material = model.push("materials", json!({ "normalTexture": bumps }));
+    model.add(json!({ "attributes": attributes, "mode": 6, "material": material }), json!({}));
+    render(&model.saved()).expect(0, &[]);
+}

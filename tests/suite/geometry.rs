@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
 use crate::model::{CORNERS, Model, UVS, matte, merged, row, unlit, with_base_map};
-use crate::support::{FRONT, Folder, Light, assert_color, assert_near, display};
+use crate::support::{FRONT, Folder, Light, assert_at, assert_color, assert_near, display};
 
 const WHITE: [f32; 4] = [1.0; 4];
 
@@ -252,5 +252,25 @@ fn a_gltf_file_reads_as_its_glb_does_with_either_kind_of_buffer() {
         let json = merged(model.json.clone(), json!({ "buffers": [{ "uri": uri, "byteLength": model.binary.len() }] }));
         let text = format!("\u{feff}{json:#}").replace('\n', "\r\n");
         assert_eq!(display(&folder.write("model.gltf", text), FRONT), want, "{uri}");
+    }
+}
+
+#[test]
+fn a_clip_is_sampled_with_each_interpolation_and_loops() {
+    let (straight, curved) =
+        ([[0.0; 3], [4.0, 0.0, 0.0]], [[0.0; 3], [0.0; 3], [0.0, 4.0, 0.0], [0.0; 3], [4.0, 0.0, 0.0], [0.0; 3]]);
+    for (interpolation, keys, want) in [
+        ("STEP", &straight[..], [0.0; 3]),
+        ("LINEAR", &straight, [1.0, 0.0, 0.0]),
+        ("CUBICSPLINE", &curved, [0.625, 1.125, 0.0]),
+    ] {
+        let mut model = Model::of_quad(|_| matte());
+        let sampler = json!({ "input": model.floats(&[[0.0], [2.0]]), "output": model.floats(keys), "interpolation": interpolation });
+        let channels = json!([{ "sampler": 0, "target": { "node": 0, "path": "translation" } }, { "sampler": 0, "target": { "path": "pointer" } }]);
+        model.push("animations", json!({ "name": "Slide", "samplers": [sampler], "channels": channels }));
+        let folder = model.saved();
+        ["0.5", "4.5"].iter().for_each(|time| {
+            assert_at(&folder.info(&format!("model.glb --animation Slide --time {time}")), "Quad", want)
+        });
     }
 }

@@ -194,3 +194,20 @@ fn a_panorama_has_one_orientation_as_sky_reflection_and_ambient() {
         }
     }
 }
+
+#[test]
+fn bent_normals_give_no_acne() {
+    let mut model = Model::default();
+    let bent = model.floats(&[[0.0, 0.866, 0.5]; 4]);
+    let quad = merged(model.quad(matte()), json!({ "attributes": { "NORMAL": bent } }));
+    model.add(quad, json!({ "scale": [4, 4, 4] }));
+    assert!(model.light("--sun 0,0.866,0.5 --debug shadow").image.pixels().all(|pixel| pixel[0] == pixel[3]));
+}
+
+#[test]
+fn lights_in_physical_units_get_a_warning_with_the_exposure_that_suits_them() {
+    let mut model = wall();
+    model.add_light(json!({ "type": "point", "intensity": 54351 }), json!({ "translation": [0, 0, 4] }));
+    assert!(model.light("").diagnostics[0].remedy.contains("--exposure -10"));
+    assert!(model.light("--exposure -10").diagnostics.is_empty());
+}

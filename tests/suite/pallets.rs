@@ -7,13 +7,13 @@ use serde_json::json;
 use crate::model::{Model, png, row, unlit, with_base_map};
 use crate::support::{Folder, Light, assert_color, assert_near};
 
-const OBJECT: &str = r#"{ "patches": [
+pub const OBJECT: &str = r#"{ "patches": [
     { "$type": "dh.import-model", "path": "models/body.glb", "as": "Body" },
     { "$type": "dh.set-material", "target": "Body/Left", "slot": 0, "path": "materials/fur.dh-mat" }
 ] }"#;
 
 /// A pallet whose object is a quad of `material` at x = −1 and a blue one at x = 1.
-fn pallet(material: &str) -> Folder {
+pub fn pallet(material: &str) -> Folder {
     let mut model = Model::default();
     let stale = model.texture_of(json!({ "uri": "never-loaded.png" }));
     model.add_quad(with_base_map(unlit([1.0; 4]), stale), json!({ "name": "Left", "translation": [-1, 0, 0] }));
@@ -27,7 +27,7 @@ fn pallet(material: &str) -> Folder {
     folder
 }
 
-fn left(material: &str, options: &str) -> glam::Vec4 {
+pub fn left(material: &str, options: &str) -> glam::Vec4 {
     let light = Light::of(&pallet(material).path(""), options);
     assert!(light.diagnostics.is_empty(), "{:#?}", light.diagnostics);
     light.at(-1.0, 0.0)
@@ -104,6 +104,7 @@ fn faults_are_placed_and_the_rest_still_loads() {
     assert_eq!(light.diagnostics[1].remedy, "did you mean `tint`?");
     assert_color(light.at(-1.0, 0.0), [1.0, 0.0, 0.0, 1.0]);
 
+    folder.write("materials/fur.dh-mat", "{}");
     let patches = r#"{ "patches": [
 { "$type": "dh.import-model", "path": "models/body.glb", "az": "Body" },
 { "$type": "dh.explode" },

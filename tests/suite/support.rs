@@ -107,6 +107,17 @@ impl Folder {
         path
     }
 
+    /// Writes files from pairs of a path and its text.
+    pub fn write_all(&self, files: &[(&str, &str)]) {
+        files.iter().for_each(|(name, text)| _ = self.write(name, text));
+    }
+
+    /// `info --json`, which must succeed.
+    #[track_caller]
+    pub fn info(&self, arguments: &str) -> serde_json::Value {
+        self.run(&format!("info --json {arguments}")).expect(0, &[]).json()
+    }
+
     /// Runs the binary in this folder.
     pub fn run(&self, arguments: &str) -> Run {
         self.run_with(arguments, &[])
@@ -135,4 +146,14 @@ impl Run {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
+}
+
+/// The world position of the node with this path in `info`'s output.
+#[track_caller]
+pub fn assert_at(info: &serde_json::Value, path: &str, want: [f32; 3]) {
+    let nodes = info["nodes"].as_array().unwrap();
+    let paths = || nodes.iter().map(|node| node["path"].to_string()).collect::<Vec<_>>();
+    let node = nodes.iter().find(|node| node["path"] == path).unwrap_or_else(|| panic!("no {path} in {:?}", paths()));
+    let got: [f32; 3] = serde_json::from_value(node["position"].clone()).unwrap();
+    assert!(glam::Vec3::from(got).abs_diff_eq(want.into(), 1e-4), "{path} is at {got:?}, not {want:?}");
 }

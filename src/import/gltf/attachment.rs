@@ -14,7 +14,7 @@ use super::node::{Visit, unit_rotation};
 use super::{Gltf, extensions, mesh};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::limits;
-use crate::scene::{Camera, Light, LightKind, Material, Mesh, Node, Projection, Shared, Skin};
+use crate::scene::{Camera, Light, LightKind, Mesh, Node, Projection, Skin};
 
 pub struct Attachments<'a> {
     gltf: &'a Gltf<'a>,
@@ -68,14 +68,9 @@ struct Cone {
 }
 
 impl<'a> Attachments<'a> {
-    pub fn read(
-        gltf: &'a Gltf<'a>,
-        visits: &[Visit],
-        unbound: Option<&Shared<Material>>,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
+    pub fn read(gltf: &'a Gltf<'a>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Self {
         let document = &gltf.document;
-        let meshes = mesh::read_meshes(gltf, visits, unbound, diagnostics);
+        let meshes = mesh::read_meshes(gltf, visits, diagnostics);
         let joints_needed = meshes
             .iter()
             .map(|mesh| mesh.parts.iter().map(|part| part.geometry.joints_needed()).max().unwrap_or(0))

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::container::{Chunks, unsupported_version};
-use crate::diagnostic::{Code, Diagnostic, Place, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::File;
 
 /// The root object. The crate's own refuses valid files, such as one with an empty scene or an animation pointer.
@@ -22,6 +22,7 @@ pub struct Document {
     pub scenes: Vec<SceneRoots>,
     pub nodes: Vec<json::Node>,
     pub meshes: Vec<json::Mesh>,
+    pub animations: Vec<super::clip::Animation>,
     pub skins: Vec<json::Skin>,
     pub cameras: Vec<json::Camera>,
     pub materials: Vec<json::Material>,
@@ -48,31 +49,53 @@ impl Document {
     pub fn parse(chunks: &Chunks, file: &File) -> Result<Self> {
         let bytes = chunks.json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&chunks.json);
         if !bytes.trim_ascii_start().starts_with(b"{") {
-            let message = if bytes.is_empty() { "the file is empty" } else { "this is not a glTF, GLB or VRM file" };
+            let message =
+                if bytes.is_empty() { "the file is empty" } else { "this is not a glTF, GLB, VRM or FBX file" };
             return Err(Diagnostic::error(Code::BadModel, message, "export the model as glTF 2.0"));
         }
         let located = |cause: String, line: usize, column: usize| {
-            let place = Place { file: file.to_string().into(), line: line as u32, column: column as u32 };
-            malformed(cause).about(if chunks.is_glb { "JSON chunk" } else { "JSON" }).at(&place)
+            let error = malformed(cause).about(if chunks.is_glb { "JSON chunk" } else { "JSON" }).in_file(file);
+            Diagnostic { line: Some(line as u32), column: Some(column as u32), ..error }
         };
         let text = std::str::from_utf8(bytes).map_err(|error| {
             let lines = || bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
             let column = lines().next_back().map_or(0, <[u8]>::len) + 1;
             located(format!("byte {:#04X} is not valid UTF-8", bytes[error.valid_up_to()]), lines().count(), column)
         })?;
-        let document: Self = serde_json::from_str(text).map_err(|error| {
-            // glTF 1 has another shape altogether, which is better said as a version than as a type error.
-            #[derive(Deserialize)]
-            struct Header {
-                asset: Asset,
-            }
-            let version_error = serde_json::from_str(text).ok().and_then(|header: Header| header.asset.check().err());
-            let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-            version_error.unwrap_or_else(|| located(cause, error.line(), error.column()))
-        })?;
+        let document: Self =
+            serde_json::from_str(text).or_else(|error| respelled(text).ok_or(error)).map_err(|error| {
+                // glTF 1 has another shape altogether, which is better said as a version than as a type error.
+                #[derive(Deserialize)]
+                struct Header {
+                    asset: Asset,
+                }
+                let version_error =
+                    serde_json::from_str(text).ok().and_then(|header: Header| header.asset.check().err());
+                let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+                version_error.unwrap_or_else(|| located(cause, error.line(), error.column()))
+            })?;
         document.asset.check()?;
         Ok(document)
     }
+}
+
+/// Reads what glTF allows and the typed parser does not: an integer written as `4.0`, or a key written twice.
+fn respelled(text: &str) -> Option<Document> {
+    fn whole_numbers(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(whole_numbers),
+            Value::Object(members) => members.values_mut().for_each(whole_numbers),
+            _ => {
+                if let Some(whole) = value.as_f64().filter(|&number| value.is_f64() && (number as i64) as f64 == number)
+                {
+                    *value = (whole as i64).into();
+                }
+            }
+        }
+    }
+    let mut value = serde_json::from_str(text).ok()?;
+    whole_numbers(&mut value);
+    serde_json::from_str(&value.to_string()).ok()
 }
 
 impl Asset {

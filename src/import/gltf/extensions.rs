@@ -20,12 +20,13 @@ pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
     if !required.is_empty() {
         return Err(unsupported("the file", &required.join(", ")));
     }
-    let changes_look = |name: &&String| name.contains("_materials_") || name.contains("_lights_");
+    let changes_look =
+        |name: &&String| ["_materials_", "_lights_", "_visibility"].iter().any(|part| name.contains(part));
     let ignored = document.extensions_used.iter().filter(is_foreign).filter(changes_look);
     let ignored: Vec<_> = ignored.map(String::as_str).collect();
     if !ignored.is_empty() {
         let message = format!("drawn without {}, which palletview does not read", ignored.join(", "));
-        diagnostics.push(Diagnostic::warning(Code::Unsupported, message, "expect the core glTF material instead"));
+        diagnostics.push(Diagnostic::warning(Code::Unsupported, message, "expect what core glTF gives instead"));
     }
     Ok(())
 }

@@ -40,11 +40,12 @@ fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image) -> Shared<Image
         (None, Some(uri)) => resolve_uri(uri, gltf.file),
         (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
     };
-    Shared::new(match resource {
-        Ok(Resource::Embedded(bytes)) => Image { name, data: ImageData::Embedded { bytes, model: gltf.file.clone() } },
-        Ok(Resource::File(file)) => Image { name: file.path().to_owned(), data: ImageData::File(file) },
-        Err(error) => Image { data: ImageData::Unavailable(error.about(&name).in_file(gltf.file)), name },
-    })
+    let data = match resource {
+        Ok(Resource::Embedded(bytes)) => ImageData::Embedded { bytes, model: gltf.file.clone() },
+        Ok(Resource::File(file)) => return gltf.context.image(file),
+        Err(error) => ImageData::Unavailable(error.about(&name).in_file(gltf.file)),
+    };
+    Shared::new(Image { name, data })
 }
 
 #[derive(Deserialize)]
@@ -84,7 +85,7 @@ impl Reader<'_> {
             normal.map(|i| self.texture(i.index.value(), i.tex_coord, i.extensions.as_ref().map(|e| &e.others)));
         let occlusion_map =
             occlusion.map(|i| self.texture(i.index.value(), i.tex_coord, i.extensions.as_ref().map(|e| &e.others)));
-        let only = |channel| move |texture| Texture { channel: Some(channel), ..texture };
+        let only = |channel| move |texture: Texture| texture.only(channel);
         let (base_color_map, metallic_roughness) =
             (plain(&pbr.base_color_texture)?, plain(&pbr.metallic_roughness_texture)?);
         let strength =
@@ -112,6 +113,8 @@ impl Reader<'_> {
                 json::material::AlphaMode::Blend => AlphaMode::Blend,
             },
             double_sided: json.double_sided,
+            file: Some(self.gltf.file.to_string()),
+            ..Material::default()
         })
     }
 
@@ -130,7 +133,7 @@ impl Reader<'_> {
             },
             sampler: sampler.map(read_sampler).unwrap_or_default(),
         };
-        Ok(Texture { image: self.image_of(index, json)?, channel: None, sampling })
+        Ok(Texture::of(&self.image_of(index, json)?, sampling))
     }
 
     fn image_of(&self, index: usize, texture: &json::Texture) -> Result<Shared<Image>> {
@@ -167,5 +170,7 @@ fn read_sampler(json: &json::texture::Sampler) -> Sampler {
         _ => (Linear, Some(Linear)),
     };
     let magnify = if json.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
+    // Picking single texels out of a smooth image's mipmaps only makes it shimmer; old exporters ask for it by default.
+    let minify = if magnify == Linear && mipmap.is_some() { Linear } else { minify };
     Sampler { wrap: [wrap(json.wrap_s), wrap(json.wrap_t)], magnify, minify, mipmap }
 }

@@ -10,7 +10,7 @@ use super::document::{describe, lookup};
 use super::node::Visit;
 use super::{Gltf, material, primitive};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::scene::{Geometry, Material, Mesh, Part, Shape, Shared};
+use crate::scene::{Geometry, Mesh, Part, Shape, Shared};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -19,12 +19,7 @@ struct MeshExtras {
 }
 
 /// Reads the meshes that `visits` show. The list keeps the file's indices, with the others left empty.
-pub fn read_meshes(
-    gltf: &Gltf<'_>,
-    visits: &[Visit],
-    unbound: Option<&Shared<Material>>,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Mesh> {
+pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Vec<Mesh> {
     let document = &gltf.document;
     let shown = visits.iter().filter(|visit| visit.shown).filter_map(|visit| document.nodes[visit.source].mesh);
     let shown: BTreeSet<usize> = shown.map(|mesh| mesh.value()).filter(|&mesh| mesh < document.meshes.len()).collect();
@@ -42,7 +37,7 @@ pub fn read_meshes(
         .collect();
 
     let materials = material::read_materials(gltf, diagnostics);
-    let unbound = unbound.cloned().unwrap_or_else(|| Shared::new(material::unbound()));
+    let unbound = gltf.context.unbound.clone().unwrap_or_else(|| Shared::new(material::unbound()));
     let mut meshes = vec![Mesh::default(); document.meshes.len()];
     for index in shown {
         let (json, mesh) = (&document.meshes[index], &mut meshes[index]);

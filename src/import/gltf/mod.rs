@@ -2,6 +2,7 @@
 
 mod accessor;
 mod attachment;
+mod clip;
 mod container;
 mod document;
 mod extensions;
@@ -15,22 +16,22 @@ use std::sync::atomic::AtomicU64;
 use bytes::Bytes;
 
 use self::document::{Document, lookup, malformed};
-use super::Model;
+use super::{Context, Model};
 use crate::diagnostic::{Diagnostics, Result};
-use crate::scene::{Material, Shared};
 use crate::source::File;
 
 /// A parsed file with its buffers loaded.
 struct Gltf<'a> {
     file: &'a File,
+    context: &'a Context,
     document: Document,
     buffers: Vec<Bytes>,
     /// How many accessor elements have been read. Accessors can overlap, so the file's size does not bound it.
     elements_read: AtomicU64,
 }
 
-pub(super) fn import(file: &File, unbound: Option<&Shared<Material>>, diagnostics: &mut Diagnostics) -> Result<Model> {
-    let chunks = container::split(file.read()?)?;
+pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: &mut Diagnostics) -> Result<Model> {
+    let chunks = container::split(bytes)?;
     let document = Document::parse(&chunks, file)?;
     extensions::check(&document, diagnostics)?;
 
@@ -47,8 +48,8 @@ pub(super) fn import(file: &File, unbound: Option<&Shared<Material>>, diagnostic
         .map(|(index, buffer)| load_buffer(buffer, index).map_err(|error| error.about(format_args!("buffer {index}"))))
         .collect::<Result<_>>()?;
 
-    let gltf = Gltf { file, document, buffers, elements_read: AtomicU64::new(0) };
-    Ok(Model { scene: node::build_scene(&gltf, unbound, diagnostics)?, files })
+    let gltf = Gltf { file, context, document, buffers, elements_read: AtomicU64::new(0) };
+    Ok(Model { scene: node::build_scene(&gltf, diagnostics)?, files })
 }
 
 impl Gltf<'_> {

@@ -3,12 +3,12 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json;
 
-use super::Gltf;
 use super::attachment::Attachments;
 use super::document::{Document, describe, lookup, malformed};
+use super::{Gltf, clip};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::limits;
-use crate::scene::{Material, Node, Scene, Shared, Transform};
+use crate::scene::{Node, Scene, Transform};
 
 /// A node of the file that the scene keeps.
 pub struct Visit {
@@ -18,14 +18,10 @@ pub struct Visit {
     pub shown: bool,
 }
 
-pub fn build_scene(
-    gltf: &Gltf<'_>,
-    unbound: Option<&Shared<Material>>,
-    diagnostics: &mut Diagnostics,
-) -> Result<Scene> {
+pub fn build_scene(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Result<Scene> {
     let document = &gltf.document;
     let visits = traverse(document)?;
-    let attachments = Attachments::read(gltf, &visits, unbound, diagnostics);
+    let attachments = Attachments::read(gltf, &visits, diagnostics);
     // A VRM 0.x avatar faces −Z, where everything else faces +Z.
     let is_turned = document.extensions.contains_key("VRM");
 
@@ -46,7 +42,8 @@ pub fn build_scene(
         }
         nodes.push(node);
     }
-    Ok(Scene { nodes })
+    let clips = clip::read_clips(gltf, &visits, &nodes, is_turned, diagnostics);
+    Ok(Scene { nodes, clips })
 }
 
 /// Lists the nodes to keep, depth first.

@@ -1,9 +1,9 @@
 //! Shades the scene into a buffer of premultiplied light.
 
-use wgpu::{BlendComponent, BlendFactor, BlendState, Face};
+use wgpu::{BlendComponent, BlendFactor, BlendState, Face, LoadOp};
 
 use super::{Recorder, color_attachment, depth_state};
-use crate::profile::{Blend, Profile, Surface};
+use crate::profile::{Blend, Faces, Profile, Slot, Surface};
 use crate::render::Output;
 use crate::render::fixtures::SCENE_FORMAT;
 use crate::render::pipelines::PipelineKey;
@@ -27,9 +27,12 @@ pub fn pipelines(
     let is_triangles = geometry.topology == Topology::Triangles;
     // Points and lines have no normal to be lit by unless they bring one.
     let is_lit = !surface.unlit && (is_triangles || !geometry.normals.is_empty());
-    let needs_normals = is_lit || shot.debug.is_some();
+    let needs_normals =
+        is_lit || shot.debug.is_some() || surface.maps.get(Slot::Matcap).is_some() || surface.needs_tangents();
+    let is_glass = surface.blend == Blend::Refract;
+    interface.set(Interface::GLASS, is_glass);
     interface.set(Interface::NORMALS, needs_normals && !geometry.normals.is_empty());
-    interface.set(Interface::TANGENTS, is_lit && surface.normal_map.is_some() && !geometry.tangents.is_empty());
+    interface.set(Interface::TANGENTS, surface.needs_tangents() && !geometry.tangents.is_empty());
     interface.set(Interface::CUTOUT, surface.cutoff.is_some());
     interface.set(Interface::SOFT_CUTOUT, surface.cutoff.is_some() && surface.soft_cutout && shot.aa.samples() == 4);
     switches.set(Switches::UNLIT, !is_lit);
@@ -40,12 +43,14 @@ pub fn pipelines(
     switches.set(Switches::DEBUG, shot.debug.is_some());
     switches.set(Switches::DEBUG_IS_DATA, output == Output::Display && shot.debug.is_some_and(|view| !view.is_color()));
 
-    let blends = surface.blend != Blend::Opaque;
-    let culled: &[Option<Face>] = match (surface.double_sided, is_triangles) {
+    let blends = matches!(surface.blend, Blend::Fade | Blend::Transparent);
+    let culled: &[Option<Face>] = match surface.faces {
+        _ if !is_triangles => &[None],
+        Faces::Front => &[Some(Face::Back)],
+        Faces::Back => &[Some(Face::Front)],
         // The far side of a closed shape has to be blended first. Unity does not take this care.
-        (true, true) if blends && profile == Profile::Gltf => &[Some(Face::Front), Some(Face::Back)],
-        (false, true) => &[Some(Face::Back)],
-        _ => &[None],
+        Faces::Both if blends && profile == Profile::Gltf => &[Some(Face::Front), Some(Face::Back)],
+        Faces::Both => &[None],
     };
     let pipeline = |&cull_mode| PipelineKey {
         variant: Variant { program: Program::Forward, profile, interface },
@@ -85,16 +90,39 @@ pub fn scene_target(blend: Option<BlendState>) -> Option<wgpu::ColorTargetState>
     Some(wgpu::ColorTargetState { blend, ..SCENE_FORMAT.into() })
 }
 
+/// The pass is broken off before glass, to copy what the glass will look into.
 pub fn record(recorder: &mut Recorder<'_>, plan: &PanelPlan, frame_group: &wgpu::BindGroup, targets: &Targets) {
-    let mut color = color_attachment(&targets.scene, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
-    color.resolve_target = targets.averaged.as_ref();
-    let depth = (&targets.depth, wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
-    let mut pass = recorder.begin("forward", Some(color), Some(depth));
-    pass.set_bind_group(0, frame_group, &[]);
-    recorder.draw_meshes(&mut pass, &plan.opaque);
-    for backdrop in &plan.backdrops {
-        pass.set_pipeline(recorder.pipelines.get(&backdrop.pipeline));
-        pass.draw(0..backdrop.vertex_count, 0..1);
+    let ends = plan.captures().into_iter().map(Some).chain([None]);
+    let mut start = 0;
+    for (stretch, end) in ends.enumerate() {
+        let is_first = stretch == 0;
+        let mut color =
+            color_attachment(&targets.scene, if is_first { LoadOp::Clear(wgpu::Color::BLACK) } else { LoadOp::Load });
+        color.resolve_target = targets.averaged.as_ref().filter(|_| end.is_some() || !targets.reads_samples);
+        let depth = wgpu::Operations {
+            load: if is_first { LoadOp::Clear(0.0) } else { LoadOp::Load },
+            store: wgpu::StoreOp::Store,
+        };
+        let mut pass =
+            recorder.begin(if is_first { "forward" } else { "glass" }, Some(color), Some((&targets.depth, depth)));
+        pass.set_bind_group(0, frame_group, &[]);
+        if is_first {
+            recorder.draw_meshes(&mut pass, &plan.opaque);
+            for backdrop in &plan.backdrops {
+                pass.set_pipeline(recorder.pipelines.get(&backdrop.pipeline));
+                pass.draw(0..backdrop.vertex_count, 0..1);
+            }
+        }
+        recorder.draw_meshes(&mut pass, &plan.blended[start..end.unwrap_or(plan.blended.len())]);
+        drop(pass);
+        if let Some((end, behind)) = end.zip(targets.behind.as_ref()) {
+            let so_far = targets.averaged.as_ref().unwrap_or(&targets.scene).texture();
+            recorder.encoder.copy_texture_to_texture(
+                so_far.as_image_copy(),
+                behind.texture().as_image_copy(),
+                so_far.size(),
+            );
+            start = end;
+        }
     }
-    recorder.draw_meshes(&mut pass, &plan.blended);
 }

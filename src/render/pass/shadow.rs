@@ -22,7 +22,8 @@ pub fn pipeline(profile: Profile, surface: &Surface, geometry: &Geometry) -> Opt
     };
     Some(PipelineKey {
         variant: Variant { program: Program::Shadow, profile, interface: interface | Interface::DEPTH_ONLY },
-        switches: switches - Switches::HAS_OCCLUSION_MAP - Switches::HAS_EMISSION_MAP - Switches::MASK_HOLDS_OCCLUSION,
+        switches: switches
+            & (Switches::HAS_BASE_MAP | Switches::HAS_MASK_MAP | Switches::FADES | Switches::KEEPS_REFLECTIONS),
         vertices: Some(vertices),
         primitive: wgpu::PrimitiveState::default(),
         depth: depth_state(wgpu::CompareFunction::Less, true),

@@ -1,5 +1,7 @@
 //! Pictures into image files.
 
+mod sheet;
+
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -8,6 +10,7 @@ use image::buffer::ConvertBuffer;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
+pub use self::sheet::ContactSheet;
 use crate::diagnostic::{Code, Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +57,10 @@ pub fn save_exr(picture: &Rgba32FImage, path: &Path) -> Result<()> {
     write_atomically(path, |file| picture.write_to(file, ImageFormat::OpenExr).map_err(io::Error::other))
 }
 
+pub fn save_text(text: &str, path: &Path) -> Result<()> {
+    write_atomically(path, |file| file.write_all(text.as_bytes()))
+}
+
 fn encode_png(picture: &RgbaImage, notes: &[(&str, &str)], file: impl Write + Seek) -> Result<(), png::EncodingError> {
     let mut encoder = png::Encoder::new(file, picture.width(), picture.height());
     encoder.set_color(png::ColorType::Rgba);
@@ -80,10 +87,12 @@ fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -
         drop(writer);
         temporary.persist(path).map(drop).map_err(|failure| failure.error)
     };
-    attempt().map_err(|error| {
-        let remedy = "check that the folder is writable and that the disk has room";
-        Diagnostic::error(Code::WriteFailed, format!("cannot write it: {error}"), remedy).in_file(path.display())
-    })
+    attempt().map_err(|error| write_failure(path, &error))
+}
+
+pub fn write_failure(path: &Path, error: &io::Error) -> Diagnostic {
+    let remedy = "check that the folder is writable and that the disk has room";
+    Diagnostic::error(Code::WriteFailed, format!("cannot write it: {error}"), remedy).in_file(path.display())
 }
 
 /// Refuses to write over one of the files that the picture is made from.

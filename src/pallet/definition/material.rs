@@ -1,0 +1,182 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Color, Loose, Reference, Unread};
+use crate::source::Located;
+
+/// A material (`.dh-mat`).
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MaterialDefinition {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    /// The parent, merged key by key. `null` removes one of its keys.
+    pub inherits: Option<Reference>,
+    /// ◆ Default: `lit`.
+    pub shader: Option<Located<Shader>>,
+    pub textures: Option<Textures>,
+    pub properties: Option<Properties>,
+    /// Multiplies the base colour.
+    pub tint: Option<Color>,
+    /// Default: `blend` if the tint's alpha is below 1, else `opaque`.
+    pub alpha_mode: Option<AlphaMode>,
+    /// Default: 0.5.
+    pub alpha_cutoff: Option<f32>,
+    /// ◆ Default: white beside an emissive map, else black.
+    pub emissive_color: Option<Color>,
+    /// ◆ Whether back faces are drawn.
+    pub double_sided: Option<bool>,
+    /// ◆ For every map.
+    pub uv_scale: Option<[f32; 2]>,
+    /// ◆ For every map, with V down the image.
+    pub uv_offset: Option<[f32; 2]>,
+    /// ◆ How often the detail maps repeat within the base map.
+    pub detail_uv_scale: Option<[f32; 2]>,
+    /// ◆ Default: `add`.
+    pub matcap_blend: Option<MatcapBlend>,
+    /// ◆ MToon's parameters.
+    pub toon: Option<Unread>,
+    /// ◆ Makes it water.
+    pub water: Option<Located<Unread>>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Shader {
+    Lit,
+    Unlit,
+    Glass,
+    Toon,
+    Water,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AlphaMode {
+    Opaque,
+    Mask,
+    Blend,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MatcapBlend {
+    Add,
+    Multiply,
+}
+
+/// Images or `.dh-tex` recipes. Ending one in `@r`, `@g`, `@b` or `@a` gives that channel as a grey image.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Textures {
+    pub base_color: Option<Reference>,
+    /// Green is up.
+    pub normal: Option<Reference>,
+    /// Roughness in green and metallic in blue.
+    pub metallic_roughness: Option<Reference>,
+    pub metallic: Option<Reference>,
+    pub roughness: Option<Reference>,
+    /// Unity reads green, so end a packed map in `@r`.
+    pub occlusion: Option<Reference>,
+    pub emissive: Option<Reference>,
+    /// ◆ For parallax; 0.5 is level.
+    pub height: Option<Reference>,
+    /// ◆ Multiplies the base colour; sRGB 0.5 changes nothing.
+    pub detail_color: Option<Reference>,
+    /// ◆ Laid over the normal map.
+    pub detail_normal: Option<Reference>,
+    /// ◆ Where the detail maps show.
+    pub detail_mask: Option<Reference>,
+    /// ◆ A picture of a lit ball.
+    pub matcap: Option<Reference>,
+    /// ◆ Where the matcap shows.
+    pub matcap_mask: Option<Reference>,
+    /// ◆ The colour of a toon material's shaded side.
+    pub shade: Option<Reference>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Properties {
+    /// Multiplies its map. Default: 0, or 1 beside a map.
+    pub metallic: Option<Located<f32>>,
+    /// Multiplies its map. Default: 1.
+    pub roughness: Option<Located<f32>>,
+    /// One minus roughness. Whichever is written further down the inheritance wins.
+    pub smoothness: Option<Located<f32>>,
+    /// ◆ Default: 1.
+    pub normal_scale: Option<f32>,
+    /// ◆ Default: 1.
+    pub occlusion_strength: Option<Located<f32>>,
+    /// ◆ Default: 1.
+    pub emissive_intensity: Option<Located<f32>>,
+    /// ◆ How far the height map shifts the others, in UVs. Default: 0.02.
+    pub parallax: Option<f32>,
+    /// ◆ The index of refraction of glass. Default: 1.5.
+    pub ior: Option<Located<f32>>,
+}
+
+/// A texture recipe (`.dh-tex`), usable wherever an image is. It has exactly one of `source` and `pack`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TextureDefinition {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub inherits: Option<Reference>,
+    /// An image or another recipe.
+    pub source: Option<Reference>,
+    pub pack: Option<Pack>,
+    /// `[width, height]`. A 0 keeps the aspect.
+    pub size: Option<Located<[u32; 2]>>,
+    pub filter: Option<TextureFilter>,
+    pub wrap: Option<TextureWrap>,
+}
+
+/// Each channel is an image reference or a number from 0 to 1. A missing one is 0, or 1 for alpha.
+#[derive(Deserialize, JsonSchema)]
+pub struct Pack {
+    pub r: Option<Located<Loose>>,
+    pub g: Option<Located<Loose>>,
+    pub b: Option<Located<Loose>>,
+    pub a: Option<Located<Loose>>,
+}
+
+/// `NAME.png.dh-tex-settings`, for the image beside it.
+#[derive(Deserialize, JsonSchema)]
+pub struct TextureSettings {
+    pub filter: Option<TextureFilter>,
+    /// ◆ Default: `repeat`.
+    pub wrap: Option<TextureWrap>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TextureFilter {
+    Point,
+    Bilinear,
+    Trilinear,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TextureWrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// `platforms/unity/<a material's path>.jsonc`. It acts in the Unity profiles only.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct UnityOverrideDefinition {
+    /// ◆ The shader's name in Unity.
+    pub shader: Option<Located<String>>,
+    /// ◆ Raw shader properties: numbers, colours, vectors or image references. `_Mode` is `opaque`, `cutout`, `fade` or
+    /// `transparent`.
+    pub properties: BTreeMap<String, Option<Located<Loose>>>,
+}
+
+/// The values of `_Mode`, in Unity's order.
+pub const UNITY_MODES: [&str; 4] = ["opaque", "cutout", "fade", "transparent"];

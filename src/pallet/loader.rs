@@ -1,0 +1,247 @@
+//! The loading of one asset: references, inheritance, and what is read only once.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::definition::{APPENDED, INHERITS, MaterialDefinition, ObjectDefinition, Reference, TextureDefinition};
+use super::{Kind, Pallet, Workspace, schema};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Place, Result};
+use crate::import::{Context, Model, import_model};
+use crate::limits;
+use crate::scene::{Material, Scene, Shared, Texture};
+use crate::source::{File, Json, Located};
+
+/// What one asset leaves for the next: its models, and the identity of its images, so that neither is decoded again.
+pub struct Cache {
+    context: Context,
+    models: HashMap<File, (Model, Diagnostics)>,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self { context: Context::with_unbound(Material::default()), models: HashMap::new() }
+    }
+}
+
+pub struct Loader<'a> {
+    pub(super) workspace: &'a Workspace,
+    /// The pallet that was opened, which its id means whatever else the workspace holds.
+    home: &'a Pallet,
+    cache: &'a mut Cache,
+    pub(super) diagnostics: &'a mut Diagnostics,
+    /// Whether to note the keys that are palletview's own.
+    pub notes_own_keys: bool,
+    files: HashSet<File>,
+    /// The pallet of each file that has been found, by the name that its places carry.
+    owners: HashMap<String, Pallet>,
+    /// The definitions being read, each needed by the one before.
+    chain: Vec<File>,
+    merged: HashMap<File, Result<Json>>,
+    pub(super) objects: HashMap<File, Scene>,
+    pub(super) materials: HashMap<File, Shared<Material>>,
+    pub(super) textures: HashMap<File, Texture>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        home: &'a Pallet,
+        cache: &'a mut Cache,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        diagnostics.extend(workspace.diagnostics.iter().chain(home.diagnostics.iter()).cloned());
+        let (files, owners, chain, merged, objects, materials, textures) = Default::default();
+        Self {
+            workspace,
+            home,
+            cache,
+            diagnostics,
+            notes_own_keys: false,
+            files,
+            owners,
+            chain,
+            merged,
+            objects,
+            materials,
+            textures,
+        }
+    }
+
+    /// Builds the scene of one of the home pallet's definitions: an object as its patches leave it, or a material or a
+    /// texture on a ball.
+    pub fn load(mut self, file: &File) -> Result<Model> {
+        self.register(file, self.home);
+        let scene = match Kind::of(file.path()) {
+            Some(Kind::Object) => self.object(file),
+            Some(Kind::Material) => self.read_material(file).map(Scene::preview),
+            Some(Kind::Texture) => self.read_texture(file).map(|map| {
+                Scene::preview(Shared::new(Material {
+                    name: file.stem().to_owned(),
+                    base_color_map: Some(map),
+                    ..Material::default()
+                }))
+            }),
+            _ => self.read_json(file).and_then(|_| {
+                let message = "palletview does not read maps or rigs";
+                Err(Diagnostic::error(Code::Unsupported, message, "open the objects that it refers to").in_file(file))
+            }),
+        };
+        self.cache.models.retain(|model, _| self.files.contains(model));
+        Ok(Model { scene: scene?, files: self.files.into_iter().collect() })
+    }
+
+    fn register(&mut self, file: &File, pallet: &Pallet) {
+        self.owners.entry(file.to_string()).or_insert_with(|| pallet.clone());
+        self.files.insert(file.clone());
+    }
+
+    /// The pallet that wrote a value. The workspace's settings are taken as the home pallet's.
+    fn writer(&self, place: &Place) -> Pallet {
+        self.owners.get(&place.file.name).unwrap_or(self.home).clone()
+    }
+
+    /// Finds a file of the same pallet as `file`, if it exists.
+    pub(super) fn companion(&mut self, file: &File, path: &str) -> Option<File> {
+        let pallet = self.owners.get(&file.to_string())?.clone();
+        pallet.source.find(path).inspect(|found| self.register(found, &pallet))
+    }
+
+    pub(super) fn resolve(&mut self, Located { value, place }: &Reference) -> Result<File> {
+        let writer = self.writer(place);
+        // One letter before a colon is a drive, which the source refuses in its own words.
+        let barcode = value
+            .split_once(':')
+            .filter(|(id, path)| id.len() > 1 && !id.contains(['/', '\\']) && !path.starts_with("//"));
+        let (pallet, path) = match barcode {
+            Some((id, path)) if id.eq_ignore_ascii_case(writer.id()) => (writer, path),
+            Some((id, path)) => (self.dependency(&writer, id, place).map_err(|error| error.at(place))?, path),
+            None => (writer, value.as_str()),
+        };
+        pallet.source.file(path).inspect(|file| self.register(file, &pallet)).map_err(|error| error.at(place))
+    }
+
+    /// As [`Self::resolve`], for a reference that must name a definition of one kind.
+    pub(super) fn resolve_kind(&mut self, reference: &Reference, kind: Kind) -> Result<File> {
+        let file = self.resolve(reference)?;
+        if Kind::of(file.path()) == Some(kind) {
+            return Ok(file);
+        }
+        let wanted = match kind {
+            Kind::Object => "an object (.dh-obj or .dh-avatar)",
+            Kind::Material => "a material (.dh-mat)",
+            _ => "a definition of this kind",
+        };
+        Err(Diagnostic::error(
+            Code::BadValue,
+            format!("`{}` is not {wanted}", reference.value),
+            format!("name {wanted}"),
+        )
+        .at(&reference.place))
+    }
+
+    fn dependency(&mut self, writer: &Pallet, id: &str, place: &Place) -> Result<Pallet> {
+        let pallet =
+            if id.eq_ignore_ascii_case(self.home.id()) { self.home.clone() } else { self.workspace.find(id)? };
+        match writer.range_for(id) {
+            Some(range) => _ = self.diagnostics.ok(pallet.satisfies(range)),
+            None => {
+                let message = format!("`{id}` is not among the dependencies of `{}`", writer.id());
+                let remedy = format!("add it to \"dependencies\" in the pallet.dh of {}", writer.source);
+                self.diagnostics.push(Diagnostic::warning(Code::UndeclaredDependency, message, remedy).at(place));
+            }
+        }
+        Ok(pallet)
+    }
+
+    /// Runs `read` on a definition that another needs, refusing cycles and endless chains.
+    pub(super) fn within<T>(&mut self, file: &File, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(start) = self.chain.iter().position(|needing| needing == file) {
+            // Started from its least name, so that one cycle reads the same wherever it was entered.
+            let mut names: Vec<_> = self.chain[start..].iter().map(File::to_string).collect();
+            let least = (0..names.len()).min_by_key(|&index| &names[index]).unwrap_or(0);
+            names.rotate_left(least);
+            names.push(names[0].clone());
+            let message = format!("these definitions form a cycle: {}", names.join(" -> "));
+            return Err(Diagnostic::error(Code::Cycle, message, "remove one of the references"));
+        }
+        limits::REFERENCE_DEPTH.check(self.chain.len() as u64 + 1)?;
+        self.chain.push(file.clone());
+        let result = read(self);
+        self.chain.pop();
+        result
+    }
+
+    pub(super) fn read_json(&mut self, file: &File) -> Result<Json> {
+        static SCHEMAS: LazyLock<[(Kind, Value); 3]> = LazyLock::new(|| {
+            [
+                (Kind::Object, schema::schema_of::<ObjectDefinition>()),
+                (Kind::Material, schema::schema_of::<MaterialDefinition>()),
+                (Kind::Texture, schema::schema_of::<TextureDefinition>()),
+            ]
+        });
+        let json = file.read_json()?;
+        if self.notes_own_keys
+            && let Some((_, schema)) = SCHEMAS.iter().find(|(kind, _)| Kind::of(file.path()) == Some(*kind))
+        {
+            self.diagnostics.extend(schema::own_keys(&json, schema));
+        }
+        Ok(json)
+    }
+
+    /// A definition laid over all that it inherits. Each value keeps its place, and so the pallet that its references
+    /// start from.
+    pub(super) fn inherited(&mut self, file: &File, kind: Kind) -> Result<Json> {
+        // An object may import one that it also inherits from, so inheritance has a chain of its own.
+        let importers = std::mem::take(&mut self.chain);
+        let merged = self.merge_parents(file, kind);
+        self.chain = importers;
+        merged
+    }
+
+    fn merge_parents(&mut self, file: &File, kind: Kind) -> Result<Json> {
+        if let Some(merged) = self.merged.get(file) {
+            return merged.clone();
+        }
+        let merged = self.within(file, |loader| {
+            let mut own = loader.read_json(file)?;
+            let parent = own.remove(INHERITS).map(|json| json.read::<Option<Reference>>(loader.diagnostics));
+            let Some(reference) = parent.and_then(|parent| loader.diagnostics.ok(parent)).flatten() else {
+                return Ok(own);
+            };
+            let parent = loader.resolve_kind(&reference, kind).and_then(|parent| loader.merge_parents(&parent, kind));
+            let Some(mut merged) = loader.unless_fatal(parent.map_err(|error| error.at(&reference.place)))? else {
+                return Ok(own);
+            };
+            merged.merge(own, &APPENDED);
+            Ok(merged)
+        });
+        self.merged.insert(file.clone(), merged.clone());
+        merged
+    }
+
+    /// Records a fault and goes on without the value, unless going on would only meet the fault again and again.
+    pub(super) fn unless_fatal<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if matches!(error.code, Code::Cycle | Code::TooLarge) => Err(error),
+            other => Ok(self.diagnostics.ok(other)),
+        }
+    }
+
+    pub(super) fn context(&self) -> &Context {
+        &self.cache.context
+    }
+
+    pub(super) fn model(&mut self, file: &File) -> Result<Scene> {
+        if !self.cache.models.contains_key(file) {
+            let mut found = Diagnostics::default();
+            let model = import_model(file, &self.cache.context, &mut found)?;
+            self.cache.models.insert(file.clone(), (model, found));
+        }
+        let (model, found) = &self.cache.models[file];
+        self.diagnostics.extend(found.iter().cloned());
+        self.files.extend(model.files.iter().cloned());
+        Ok(model.scene.clone())
+    }
+}
