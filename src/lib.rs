@@ -1,4 +1,4 @@
-//! Renders DigitalHeaven pallets and glTF models as Unity's Built-in, URP and HDRP pipelines would.
+//! Renders DigitalHeaven pallets and glTF, VRM and FBX models as Unity's Built-in, URP and HDRP pipelines would.
 //!
 //! ```
 //! use palletview::{Input, OpenOptions, Renderer, Shot, Stager};

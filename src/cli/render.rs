@@ -95,15 +95,14 @@ impl Camera<'_> {
         for (page, jobs) in jobs.chunks(ContactSheet::MOST_PICTURES).enumerate() {
             let mut sheet = ContactSheet::default();
             for &(input, path) in jobs {
-                bar.set_message(Printable(&input.picture_name()).to_string());
+                let label = path.strip_prefix(folder).unwrap_or(path).with_extension("").display().to_string();
+                bar.set_message(Printable(&label).to_string());
                 let before = told.len();
                 match self.shoot(input, path) {
                     Err(error) if matches!(error.code, Code::NoAdapter | Code::Graphics) => return Err(error),
                     Err(error) => told.push(error),
                     Ok((picture, diagnostics)) => {
-                        picture
-                            .iter()
-                            .for_each(|picture| sheet.add(picture, &input.picture_name(), diagnostics.has_errors()));
+                        picture.iter().for_each(|picture| sheet.add(picture, &label, diagnostics.has_errors()));
                         told.extend(diagnostics.faults().cloned());
                         written += 1;
                     }

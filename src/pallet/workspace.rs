@@ -153,11 +153,7 @@ impl Workspace {
             }
             _ => format!("put its folder there, or name another --workspace; {}", suggest(id, index.pallets.keys())),
         };
-        Err(Diagnostic::error(
-            Code::MissingPallet,
-            format!("there is no pallet `{id}` in {}", self.name()),
-            remedy,
-        ))
+        Err(Diagnostic::error(Code::MissingPallet, format!("there is no pallet `{id}` in {}", self.name()), remedy))
     }
 
     fn name(&self) -> String {

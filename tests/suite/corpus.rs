@@ -110,8 +110,9 @@ fn every_model_that_loads_draws_the_same_once_imported() {
     for model in files.filter(|file| ["glb", "gltf", "vrm", "fbx"].iter().any(|end| file.has_extension(end))) {
         let (path, folder) = (model.disk_path().unwrap(), Folder::new());
         let Ok(asset) = Input::one(&path, &OpenOptions::default()).unwrap().load() else {
- refused += 1;
- continue };
+            refused += 1;
+            continue;
+        };
         Draft::of_model(&asset, None).unwrap().write(&folder.path("pallet")).unwrap();
         for options in ["--size 128x128 --env 0.3,0.3,0.3", "--size 128x128 --env 0.3,0.3,0.3 --profile urp"] {
             let shot = shot(options);

@@ -26,6 +26,8 @@ fn paths_and_slots_are_blenders_and_the_model_is_in_metres_with_y_up() {
     let info = pallet().info("models/flag.fbx");
     assert_at(&info, "Armature/mixamorig:Hips", [0.0, 1.0, 0.0]);
     assert_at(&info, "Flag.001", [0.0; 3]);
+    let empty = info["nodes"].as_array().unwrap().iter().find(|node| node["path"] == "Flag.001").unwrap();
+    assert!(empty["rotation"][3].as_f64().unwrap() > 0.9999, "an object of a Z-up file is not turned: {empty}");
     let flag = info["nodes"].as_array().unwrap().iter().find(|node| node["path"] == "Armature/Flag").unwrap();
     assert_eq!((&flag["materials"], &info["shapes"]), (&json!(["Painted", "Red"]), &json!({ "Wave": 0.0 })));
 }

@@ -2,11 +2,19 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
+
+use super::hierarchy::Turn;
 use super::{mesh, rotation, vector};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::scene::{Animated, Clip, Interpolation, Track};
 
-pub fn read_clips(fbx: &ufbx::Scene, index_of: &[Option<usize>], diagnostics: &mut Diagnostics) -> Vec<Clip> {
+pub fn read_clips(
+    fbx: &ufbx::Scene,
+    index_of: &[Option<usize>],
+    turns: &[Turn],
+    diagnostics: &mut Diagnostics,
+) -> Vec<Clip> {
     // The nodes and shape numbers that each blend channel drives.
     let mut shapes: HashMap<u32, Vec<(usize, usize)>> = HashMap::new();
     for node in &fbx.nodes {
@@ -29,15 +37,15 @@ pub fn read_clips(fbx: &ufbx::Scene, index_of: &[Option<usize>], diagnostics: &m
         }))?;
         let mut tracks = Vec::new();
         for (keys, node) in baked.nodes.iter().filter_map(|keys| Some((keys, index_of[keys.typed_id as usize]?))) {
-            let vectors =
-                |keys: &[ufbx::BakedVec3]| keys.iter().map(|key| (key.time, vector(key.value).to_array())).collect();
-            tracks.extend(track(node, Animated::Translation, vectors(&keys.translation_keys)));
-            tracks.extend(track(
-                node,
-                Animated::Rotation,
-                keys.rotation_keys.iter().map(|key| (key.time, rotation(key.value).to_array())).collect(),
-            ));
-            tracks.extend(track(node, Animated::Scale, vectors(&keys.scale_keys)));
+            let turn = turns[keys.typed_id as usize];
+            let vectors = |keys: &[ufbx::BakedVec3], turned: fn(Turn, Vec3) -> Vec3| {
+                keys.iter().map(|key| (key.time, turned(turn, vector(key.value)).to_array())).collect()
+            };
+            let rotations =
+                keys.rotation_keys.iter().map(|key| (key.time, turn.rotation(rotation(key.value)).to_array()));
+            tracks.extend(track(node, Animated::Translation, vectors(&keys.translation_keys, Turn::translation)));
+            tracks.extend(track(node, Animated::Rotation, rotations.collect()));
+            tracks.extend(track(node, Animated::Scale, vectors(&keys.scale_keys, Turn::scale)));
         }
         for element in &baked.elements {
             let percents =

@@ -2,11 +2,17 @@
 //!
 //! - Bones hang under an armature: their parent if that is an empty, else a new node called `Armature`.
 //! - A skinned mesh hangs directly under its armature.
+//! - An object's own axes are turned a quarter about X, as those of every object that leaves Blender as glTF are. A
+//!   bone's are not.
 //! - Objects have distinct names, as do the bones of one armature; a repeat gets `.001`.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{matrix, transform};
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
+
+use super::{matrix, rotation, vector};
 use crate::scene::{Node, Scene, Transform};
 
 pub struct Hierarchy {
@@ -14,6 +20,38 @@ pub struct Hierarchy {
     pub nodes: Vec<Node>,
     /// By ufbx's node number. The root has none.
     pub index_of: Vec<Option<usize>>,
+    /// By ufbx's node number.
+    pub turns: Vec<Turn>,
+}
+
+/// Whether a node's axes, and its parent's, are turned from the FBX's.
+#[derive(Clone, Copy, Default)]
+pub struct Turn {
+    own: bool,
+    parent: bool,
+}
+
+impl Turn {
+    fn quarter(is_turned: bool) -> Quat {
+        if is_turned { Quat::from_rotation_x(FRAC_PI_2) } else { Quat::IDENTITY }
+    }
+
+    pub fn translation(self, translation: Vec3) -> Vec3 {
+        Self::quarter(self.parent).inverse() * translation
+    }
+
+    pub fn rotation(self, rotation: Quat) -> Quat {
+        Self::quarter(self.parent).inverse() * rotation * Self::quarter(self.own)
+    }
+
+    pub fn scale(self, scale: Vec3) -> Vec3 {
+        if self.own { scale.xzy() } else { scale }
+    }
+
+    /// Carries what the FBX has in the node's space into the node's new axes.
+    pub fn node_from_fbx(self) -> Affine3A {
+        Affine3A::from_quat(Self::quarter(self.own).inverse())
+    }
 }
 
 pub fn read(fbx: &ufbx::Scene) -> Hierarchy {
@@ -21,6 +59,7 @@ pub fn read(fbx: &ufbx::Scene) -> Hierarchy {
     let is_bone = find_bones(fbx);
     let (mut scene, mut index_of) = (Scene::default(), vec![None; fbx.nodes.len()]);
     let (mut names, mut added_armatures, mut armature_of) = (Names::default(), HashMap::new(), HashMap::new());
+    let mut turns = vec![Turn::default(); fbx.nodes.len()];
     // ufbx lists parents before their children.
     for (source, above) in fbx.nodes.iter().filter_map(|node| Some((node, node.parent.as_deref()?))) {
         let mut parent = index_of[number(above)];
@@ -37,7 +76,15 @@ pub fn read(fbx: &ufbx::Scene) -> Hierarchy {
         }
         index_of[number(source)] = Some(scene.nodes.len());
         let name = names.distinct(armature, &source.element.name);
-        scene.nodes.push(Node { name, parent, transform: transform(source.local_transform), ..Node::default() });
+        let turn = Turn { own: !is_bone[number(source)] && source.camera.is_none(), parent: turns[number(above)].own };
+        turns[number(source)] = turn;
+        let local = source.local_transform;
+        let transform = Transform::Parts {
+            translation: turn.translation(vector(local.translation)),
+            rotation: turn.rotation(rotation(local.rotation)),
+            scale: turn.scale(vector(local.scale)),
+        };
+        scene.nodes.push(Node { name, parent, transform, ..Node::default() });
     }
 
     for source in &fbx.nodes {
@@ -49,11 +96,12 @@ pub fn read(fbx: &ufbx::Scene) -> Hierarchy {
         let armature_from_world = scene.world_from(Some(armature)).inverse();
         let can_move = armature_from_world.is_finite() && !scene.lineage(armature).any(|node| node == mesh);
         if can_move && scene.nodes[mesh].parent != Some(armature) {
-            scene.nodes[mesh].transform = Transform::Matrix(armature_from_world * matrix(&source.node_to_world));
+            let world_from_node = matrix(&source.node_to_world) * turns[number(source)].node_from_fbx().inverse();
+            scene.nodes[mesh].transform = Transform::Matrix(armature_from_world * world_from_node);
             scene.nodes[mesh].parent = Some(armature);
         }
     }
-    Hierarchy { nodes: scene.nodes, index_of }
+    Hierarchy { nodes: scene.nodes, index_of, turns }
 }
 
 /// The limb nodes, and whatever lies between two of them.

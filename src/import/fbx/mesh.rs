@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::hierarchy::Turn;
 use super::{matrix, vector};
 use crate::color::{linear_from_srgb, map_rgb};
 use crate::diagnostic::Result;
@@ -30,7 +31,7 @@ impl Meshes {
         })
     }
 
-    pub fn of_node(&self, node: &ufbx::Node, index_of: &[Option<usize>]) -> Option<Mesh> {
+    pub fn of_node(&self, node: &ufbx::Node, index_of: &[Option<usize>], turns: &[Turn]) -> Option<Mesh> {
         let source = node.mesh.as_deref()?;
         let part = |(slot, geometry): &(usize, Shared<Geometry>)| {
             let material =
@@ -38,19 +39,22 @@ impl Meshes {
             Part { geometry: geometry.clone(), material: material.unwrap_or(&self.unbound).clone() }
         };
         let shape = |channel: &ufbx::BlendChannel| Shape { name: shape_name(channel), weight: channel.weight as f32 };
-        let own = index_of[node.element.typed_id as usize]?;
+        let joint = |node: &ufbx::Node, fbx_from_mesh: &ufbx::Matrix| {
+            let number = node.element.typed_id as usize;
+            Some((index_of[number]?, turns[number].node_from_fbx() * matrix(fbx_from_mesh)))
+        };
+        let own = joint(node, &node.geometry_to_node)?;
         let skin = skin_of(source).map(|skin| {
-            let bound = skin.clusters.iter().map(|cluster| {
-                let bone = cluster.bone_node.as_ref().and_then(|bone| index_of[bone.element.typed_id as usize]);
-                bone.map_or((own, matrix(&node.geometry_to_node)), |bone| (bone, matrix(&cluster.geometry_to_bone)))
-            });
+            let bound = skin
+                .clusters
+                .iter()
+                .map(|cluster| cluster.bone_node.as_ref().and_then(|bone| joint(bone, &cluster.geometry_to_bone)));
             // One more joint, the mesh's own node, holds the vertices that no bone does.
-            let (joints, binds): (Vec<_>, Vec<_>) = bound.chain([(own, matrix(&node.geometry_to_node))]).unzip();
+            let (joints, binds): (Vec<_>, Vec<_>) = bound.map(|bound| bound.unwrap_or(own)).chain([own]).unzip();
             Skin { joints, joint_from_mesh: binds.into() }
         });
-        // FBX can offset a mesh within its node without moving the node's children.
-        let offset = (node.has_geometry_transform && skin.is_none())
-            .then(|| Arc::<[Affine3A]>::from([matrix(&node.geometry_to_node)]));
+        // FBX can also offset a mesh within its node without moving the node's children.
+        let offset = skin.is_none().then(|| Arc::<[Affine3A]>::from([own.1]));
         Some(Mesh {
             parts: self.slots[source.element.typed_id as usize].iter().map(part).collect(),
             shapes: channels(source).map(shape).collect(),

@@ -10,7 +10,7 @@ use glam::{Affine3A, DAffine3, DMat3, DVec3, Quat, Vec3};
 use super::{Context, Model};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::limits;
-use crate::scene::{Camera, Projection, Scene, Transform};
+use crate::scene::{Camera, Projection, Scene};
 use crate::source::File;
 
 pub(super) fn import(file: &File, bytes: &[u8], context: &Context, diagnostics: &mut Diagnostics) -> Result<Model> {
@@ -27,15 +27,15 @@ pub(super) fn import(file: &File, bytes: &[u8], context: &Context, diagnostics: 
             "export the model again",
         )
     })?;
-    let hierarchy::Hierarchy { mut nodes, index_of } = hierarchy::read(&fbx);
+    let hierarchy::Hierarchy { mut nodes, index_of, turns } = hierarchy::read(&fbx);
     let materials = material::read_materials(&fbx, file, context);
     let meshes = mesh::Meshes::read(&fbx, materials, context)?;
     for source in &fbx.nodes {
         let Some(index) = index_of[source.element.typed_id as usize] else { continue };
-        nodes[index].mesh = meshes.of_node(source, &index_of);
+        nodes[index].mesh = meshes.of_node(source, &index_of, &turns);
         nodes[index].camera = source.camera.as_deref().map(camera);
     }
-    let clips = clip::read_clips(&fbx, &index_of, diagnostics);
+    let clips = clip::read_clips(&fbx, &index_of, &turns, diagnostics);
     let mut scene = Scene { nodes, clips };
     scene.reorder(None);
     Ok(Model { scene, files: vec![file.clone()] })
@@ -83,10 +83,6 @@ fn vector(v: ufbx::Vec3) -> Vec3 {
 
 fn rotation(q: ufbx::Quat) -> Quat {
     Quat::from_vec4(glam::DVec4::new(q.x, q.y, q.z, q.w).as_vec4().normalize_or(glam::Vec4::W))
-}
-
-fn transform(t: ufbx::Transform) -> Transform {
-    Transform::Parts { translation: vector(t.translation), rotation: rotation(t.rotation), scale: vector(t.scale) }
 }
 
 fn matrix(m: &ufbx::Matrix) -> Affine3A {
