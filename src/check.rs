@@ -1,11 +1,11 @@
 //! Every fault of an input, and what each Unity pipeline will lose, with no GPU.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity, suggest};
 use crate::import::decode_image;
 use crate::pallet::{Cache, Kind, Pallet};
 use crate::profile::{Profile, losses};
@@ -20,7 +20,7 @@ pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
     for (pallet, workspace) in &contents.pallets {
         found.extend(workspace.diagnostics.iter().chain(pallet.diagnostics.iter()).cloned());
         found.extend(pallet.dependency_faults(workspace));
-        found.extend(stray_overrides(pallet));
+        found.extend(idle_files(pallet));
     }
     let (mut cache, mut decoded) = (Cache::default(), HashSet::new());
     for input in &contents.inputs {
@@ -31,7 +31,9 @@ pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
         }
         checked();
     }
-    let mut list = found.to_vec();
+    let (mut list, mut cycles) = (found.to_vec(), HashSet::new());
+    // Each member of a cycle finds it.
+    list.retain(|diagnostic| diagnostic.code != Code::Cycle || cycles.insert(diagnostic.message.clone()));
     list.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
     list.into_iter().collect()
 }
@@ -86,19 +88,32 @@ fn shape_losses(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
     })
 }
 
-/// Unity overrides that no definition has the path of, and that therefore do nothing.
-fn stray_overrides(pallet: &Pallet) -> Vec<Diagnostic> {
+/// Files that look meant for the pallet but that nothing will read: a misnamed definition, sidecar or override.
+fn idle_files(pallet: &Pallet) -> Vec<Diagnostic> {
+    const EXTENSIONS: [&str; 7] = ["dh-obj", "dh-avatar", "dh-mat", "dh-tex", "dh-tex-settings", "dh-rig", "dh-map"];
     let files = pallet.files().unwrap_or_default();
-    let bare = |path: &str| path.rsplit_once('.').map_or(path, |(bare, _)| bare).to_lowercase();
-    let materials: HashSet<_> =
-        files.iter().filter(|file| file.has_extension("dh-mat")).map(|file| bare(file.path())).collect();
-    let stray = files.iter().filter(|file| file.has_extension("jsonc")).filter_map(|file| {
-        let wanted =
-            bare(file.path()).strip_prefix("platforms/unity/").filter(|path| !materials.contains(*path))?.to_owned();
-        let mut known: Vec<_> = materials.iter().collect();
-        known.sort();
-        let message = format!("this override does nothing: there is no material `{wanted}.dh-mat`");
-        Some(Diagnostic::warning(Code::MissingFile, message, crate::diagnostic::suggest(&wanted, known)).in_file(file))
+    let paths: BTreeSet<_> = files.iter().map(|file| file.path().to_lowercase()).collect();
+    let materials: BTreeSet<_> = paths.iter().filter_map(|path| path.strip_suffix(".dh-mat")).collect();
+    let fault = |path: &str| {
+        let (bare, extension) = path.rsplit_once('.')?;
+        match (bare.strip_prefix("platforms/unity/"), extension) {
+            (Some(_), "json") => Some(("an override ends in `.jsonc`".to_owned(), "rename it".to_owned())),
+            (Some(wanted), "jsonc") if !materials.contains(wanted) => {
+                Some((format!("there is no material `{wanted}.dh-mat`"), suggest(wanted, &materials)))
+            }
+            (_, "dh-tex-settings") if !paths.contains(bare) => Some((
+                format!("there is no image `{bare}`"),
+                "name it after the whole of the image's name, as NAME.png.dh-tex-settings".to_owned(),
+            )),
+            _ if extension.starts_with("dh-") && !EXTENSIONS.contains(&extension) => {
+                Some((format!("`.{extension}` is no kind of definition"), suggest(extension, EXTENSIONS)))
+            }
+            _ => None,
+        }
+    };
+    let idle = files.iter().filter_map(|file| {
+        let (cause, remedy) = fault(&file.path().to_lowercase())?;
+        Some(Diagnostic::warning(Code::IdleFile, format!("this file does nothing: {cause}"), remedy).in_file(file))
     });
-    stray.collect()
+    idle.collect()
 }

@@ -46,6 +46,7 @@ pub enum Code {
     CustomShader,
     PipelineLoss,
     OwnKey,
+    IdleFile,
     NotConverted,
     NoGeometry,
     Overexposed,

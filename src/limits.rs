@@ -17,12 +17,15 @@ pub const MODEL_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "vertex attribute
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 23, unit: "elements with no buffer view", remedy: SPLIT };
 pub const NODE_DEPTH: Limit = Limit { most: 2048, unit: "levels of nodes", remedy: "flatten the hierarchy" };
 pub const NODES: Limit = Limit { most: 500_000, unit: "nodes in one object", remedy: "import fewer objects" };
+pub const NODES_KEPT: Limit =
+    Limit { most: 2_000_000, unit: "nodes in the objects of one asset", remedy: "import fewer objects" };
 pub const REFERENCE_DEPTH: Limit =
     Limit { most: 100, unit: "definitions in one chain", remedy: "make the chain of references shorter" };
 pub const ZIP_RATIO: Limit =
     Limit { most: 100, unit: "times its packed size", remedy: "unpack the zip and open the folder" };
 pub const RECIPE_SIDE: Limit = Limit { most: 16384, unit: "pixels on a side", remedy: "give a smaller size" };
 pub const PLACEMENTS: Limit = Limit { most: 2_000_000, unit: "placed sub-meshes", remedy: SPLIT };
+pub const TRIANGLES: Limit = Limit { most: 500_000_000, unit: "triangles, counting every copy,", remedy: SPLIT };
 pub const PICTURE_SIDE: Limit = Limit { most: 16384, unit: "pixels on a side", remedy: "ask for a smaller --size" };
 pub const PICTURE_PIXELS: Limit = Limit { most: 8192 * 8192, unit: "pixels", remedy: "ask for a smaller --size" };
 pub const SUITE_SHOTS: Limit = Limit { most: 100_000, unit: "shots", remedy: "make the matrix smaller" };

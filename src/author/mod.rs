@@ -11,7 +11,7 @@ use bytes::Bytes;
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::pallet::MANIFEST;
+use crate::pallet::{MANIFEST, check_id};
 use crate::scene::{Image, Scene, Shared};
 use crate::stage::Asset;
 
@@ -31,13 +31,7 @@ impl Draft {
     pub fn of_model(asset: &Asset, id: Option<&str>) -> Result<Self> {
         let (model, mut draft) = (&asset.input.file, Self::default());
         let id = id.map_or_else(|| format!("local.{}", slug(model.stem(), "model")), str::to_owned);
-        if id.chars().count() < 2 || id == "demo" || !id.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c)) {
-            return Err(Diagnostic::error(
-                Code::Usage,
-                format!("`{id}` cannot be a pallet's id"),
-                "give reverse DNS, such as com.example.fox",
-            ));
-        }
+        check_id(&id)?;
         // The model finds its buffers and images by relative paths, so they keep their places around it.
         let folder = common_folder(asset.files.iter().map(|file| file.path()));
         let copied = |path: &str| format!("models/{}", &path[folder.len()..]);

@@ -29,7 +29,7 @@ pub fn decode_image_bytes(bytes: &[u8]) -> Result<DynamicImage> {
     let signed_format = image::guess_format(bytes).ok();
     let undecodable = |error: ImageError| {
         let cause = signed_format.map_or_else(|| "its format is unknown".to_owned(), |_| error.to_string());
-        let remedy = "save it again as PNG, JPEG, WebP, TGA, BMP, TIFF, HDR or EXR";
+        let remedy = "save it again, in RGB or RGBA, as PNG, JPEG, WebP, TGA, BMP, TIFF, HDR or EXR";
         Diagnostic::error(Code::BadImage, format!("cannot decode the image: {}", cause.trim_end()), remedy)
     };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), signed_format.unwrap_or(ImageFormat::Tga));

@@ -20,22 +20,13 @@ impl Pallet {
     }
 
     pub(super) fn satisfies(&self, range: &Located<String>) -> Result<()> {
-        let bad = |text: &Located<String>, kind: &str, example: &str| {
-            Diagnostic::error(
-                Code::BadValue,
-                format!("`{}` is not a {kind}", text.value),
-                format!("write it as {example}"),
-            )
-            .at(&text.place)
-        };
-        let choices =
-            parse_range(&range.value).ok_or_else(|| bad(range, "version range", "^1.4.0, ~1.4 or >=1.0.0 <3.0.0"))?;
+        let choices = parse_range(&range.value)
+            .ok_or_else(|| misspelt(range, "version range", "^1.4.0, ~1.4 or >=1.0.0 <3.0.0"))?;
         if choices.contains(&VersionReq::STAR) {
             return Ok(());
         }
         let written = self.manifest.version.as_ref();
-        let version =
-            written.map(|text| parse_version(&text.value).ok_or_else(|| bad(text, "version", "1.4.0"))).transpose()?;
+        let version = written.map(read_version).transpose()?;
         if version.is_some_and(|version| choices.iter().any(|choice| choice.matches(&version))) {
             return Ok(());
         }
@@ -46,6 +37,15 @@ impl Pallet {
     }
 }
 
+fn misspelt(text: &Located<String>, kind: &str, example: &str) -> Diagnostic {
+    Diagnostic::error(Code::BadValue, format!("`{}` is not a {kind}", text.value), format!("write it as {example}"))
+        .at(&text.place)
+}
+
+pub(super) fn read_version(text: &Located<String>) -> Result<Version> {
+    parse_version(&text.value).ok_or_else(|| misspelt(text, "version", "1.4.0"))
+}
+
 /// `1.4` is `1.4.0`.
 fn parse_version(text: &str) -> Option<Version> {
     ["", ".0", ".0.0"].iter().find_map(|zeros| format!("{}{zeros}", text.trim().trim_start_matches('v')).parse().ok())
@@ -54,14 +54,16 @@ fn parse_version(text: &str) -> Option<Version> {
 /// npm's spelling: `||` between choices, spaces between bounds, and a bare version for just that one.
 fn parse_range(text: &str) -> Option<Vec<VersionReq>> {
     let parse = |choice: &str| {
-        let (mut bounds, mut operator) = (Vec::new(), "");
-        for word in choice.split([' ', ',']).filter(|word| !word.is_empty()) {
-            if word.chars().all(|c| "<>=^~".contains(c)) {
-                operator = word;
-                continue;
+        let choice = choice.split_once(" - ").map_or(choice.to_owned(), |(low, high)| format!(">={low} <={high}"));
+        let (mut bounds, mut operator) = (Vec::new(), String::new());
+        for word in choice.split([' ', ',']) {
+            let version = word.trim_start_matches(['<', '>', '=', '^', '~']);
+            operator += &word[..word.len() - version.len()];
+            let version = version.trim_start_matches('v');
+            if operator.is_empty() && version.starts_with(|c: char| c.is_ascii_digit()) {
+                operator += "=";
             }
-            let is_bare = operator.is_empty() && word.starts_with(|c: char| c.is_ascii_digit());
-            bounds.push(format!("{}{word}", if is_bare { "=" } else { std::mem::take(&mut operator) }));
+            bounds.extend((!version.is_empty()).then(|| std::mem::take(&mut operator) + version));
         }
         bounds.join(", ").parse().ok()
     };
@@ -79,6 +81,7 @@ mod tests {
             ("~1.4", "1.4.7", "1.5.0"),
             (">= 1.0.0 <3.0.0", "v2.5.0", "3"),
             ("1.4.0", "1.4.0", "1.4.1"),
+            ("v1.0.0 - 2.0.0", "2.0.0", "2.0.1"),
             ("1.x || ^3", "3.1.0", "2.0.0"),
         ] {
             let holds = |version| {

@@ -17,11 +17,25 @@ use crate::source::{File, Json, Located};
 pub struct Cache {
     context: Context,
     models: HashMap<File, (Model, Diagnostics)>,
+    /// The models that earlier assets used, the latest last.
+    recent: Vec<File>,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { context: Context::with_unbound(Material::default()), models: HashMap::new() }
+        Self { context: Context::with_unbound(Material::default()), models: HashMap::new(), recent: Vec::new() }
+    }
+}
+
+impl Cache {
+    /// Keeps the models among `used`, and a few that were used before them.
+    fn trim(&mut self, used: &HashSet<File>) {
+        const SPARE_MODELS: usize = 8;
+        self.recent.retain(|model| !used.contains(model));
+        for model in self.recent.drain(..self.recent.len().saturating_sub(SPARE_MODELS)) {
+            self.models.remove(&model);
+        }
+        self.recent.extend(self.models.keys().filter(|model| used.contains(model)).cloned());
     }
 }
 
@@ -31,15 +45,17 @@ pub struct Loader<'a> {
     home: &'a Pallet,
     cache: &'a mut Cache,
     pub(super) diagnostics: &'a mut Diagnostics,
-    /// Whether to note the keys that are palletview's own.
-    pub notes_own_keys: bool,
+    /// Whether to look for every fault, and not only for those that the picture shows.
+    pub is_thorough: bool,
     files: HashSet<File>,
     /// The pallet of each file that has been found, by the name that its places carry.
     owners: HashMap<String, Pallet>,
     /// The definitions being read, each needed by the one before.
     chain: Vec<File>,
     merged: HashMap<File, Result<Json>>,
+    parents: HashMap<File, File>,
     pub(super) objects: HashMap<File, Scene>,
+    pub(super) nodes_kept: u64,
     pub(super) materials: HashMap<File, Shared<Material>>,
     pub(super) textures: HashMap<File, Texture>,
 }
@@ -52,18 +68,20 @@ impl<'a> Loader<'a> {
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         diagnostics.extend(workspace.diagnostics.iter().chain(home.diagnostics.iter()).cloned());
-        let (files, owners, chain, merged, objects, materials, textures) = Default::default();
+        let (files, owners, chain, merged, parents, objects, materials, textures) = Default::default();
         Self {
             workspace,
             home,
             cache,
             diagnostics,
-            notes_own_keys: false,
+            is_thorough: false,
             files,
             owners,
             chain,
             merged,
+            parents,
             objects,
+            nodes_kept: 0,
             materials,
             textures,
         }
@@ -88,7 +106,7 @@ impl<'a> Loader<'a> {
                 Err(Diagnostic::error(Code::Unsupported, message, "open the objects that it refers to").in_file(file))
             }),
         };
-        self.cache.models.retain(|model, _| self.files.contains(model));
+        self.cache.trim(&self.files);
         Ok(Model { scene: scene?, files: self.files.into_iter().collect() })
     }
 
@@ -109,6 +127,10 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn resolve(&mut self, Located { value, place }: &Reference) -> Result<File> {
+        if value.contains(char::is_control) {
+            let message = "a single `\\` in this path was read as a JSON escape";
+            return Err(Diagnostic::error(Code::BadValue, message, "write `/` or `\\\\` between names").at(place));
+        }
         let writer = self.writer(place);
         // One letter before a colon is a drive, which the source refuses in its own words.
         let barcode = value
@@ -182,7 +204,8 @@ impl<'a> Loader<'a> {
             ]
         });
         let json = file.read_json()?;
-        if self.notes_own_keys
+        self.diagnostics.extend(schema::wrong_type(&json, Kind::of(file.path())));
+        if self.is_thorough
             && let Some((_, schema)) = SCHEMAS.iter().find(|(kind, _)| Kind::of(file.path()) == Some(*kind))
         {
             self.diagnostics.extend(schema::own_keys(&json, schema));
@@ -210,7 +233,11 @@ impl<'a> Loader<'a> {
             let Some(reference) = parent.and_then(|parent| loader.diagnostics.ok(parent)).flatten() else {
                 return Ok(own);
             };
-            let parent = loader.resolve_kind(&reference, kind).and_then(|parent| loader.merge_parents(&parent, kind));
+            let parent = loader.resolve_kind(&reference, kind).and_then(|parent| {
+                let merged = loader.merge_parents(&parent, kind)?;
+                loader.parents.insert(file.clone(), parent);
+                Ok(merged)
+            });
             let Some(mut merged) = loader.unless_fatal(parent.map_err(|error| error.at(&reference.place)))? else {
                 return Ok(own);
             };
@@ -221,10 +248,16 @@ impl<'a> Loader<'a> {
         merged
     }
 
+    /// A definition that has been read, and then each of its ancestors.
+    pub(super) fn ancestry(&self, file: &File) -> Vec<File> {
+        let chain = std::iter::successors(Some(file), |file| self.parents.get(file));
+        chain.take(limits::REFERENCE_DEPTH.most as usize).cloned().collect()
+    }
+
     /// Records a fault and goes on without the value, unless going on would only meet the fault again and again.
     pub(super) fn unless_fatal<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
-            Err(error) if matches!(error.code, Code::Cycle | Code::TooLarge) => Err(error),
+            Err(error) if error.code == Code::TooLarge || error.code == Code::Cycle && !self.is_thorough => Err(error),
             other => Ok(self.diagnostics.ok(other)),
         }
     }

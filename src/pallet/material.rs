@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::definition::{
     self, Loose, MatcapBlend, MaterialDefinition, Reference, Shader, UNITY_MODES, UnityOverrideDefinition,
 };
-use super::{Kind, Loader};
+use super::{Kind, Loader, schema};
 use crate::diagnostic::{Code, Diagnostic, Place, Result, suggest};
 use crate::scene::{
     AlphaMode, Channel, Material, Property, Sampling, Shading, Shared, Texture, UnityOverride, UvTransform,
@@ -46,6 +46,7 @@ impl Loader<'_> {
                 .map(|n| self.clamped(n, 0.0..=1.0));
         let (intensity, ior) =
             (self.clamped(properties.emissive_intensity, 0.0..=1e6), self.clamped(properties.ior, 1.0..=10.0));
+        let cutoff = self.clamped(definition.alpha_cutoff, 0.0..=1.0);
         let smoothness = smoothness.map(|smoothness| 1.0 - smoothness);
         let roughness = if is_later(json, "properties", "smoothness", "roughness") {
             smoothness.or(roughness)
@@ -89,7 +90,7 @@ impl Loader<'_> {
             emission_map: texture(&textures.emissive),
             alpha_mode: match definition.alpha_mode {
                 Some(definition::AlphaMode::Opaque) => AlphaMode::Opaque,
-                Some(definition::AlphaMode::Mask) => AlphaMode::Mask { cutoff: definition.alpha_cutoff.unwrap_or(0.5) },
+                Some(definition::AlphaMode::Mask) => AlphaMode::Mask { cutoff: cutoff.unwrap_or(0.5) },
                 Some(definition::AlphaMode::Blend) => AlphaMode::Blend,
                 None if base_color.w < 1.0 => AlphaMode::Blend,
                 None => AlphaMode::Opaque,
@@ -137,16 +138,19 @@ impl Loader<'_> {
         Some(clamped)
     }
 
-    /// The workspace's override, with the one for this material's file laid over it.
-    fn unity_override(&mut self, material: &File) -> UnityOverride {
+    fn override_file(&mut self, material: &File) -> Option<Json> {
         let path = material.path().rsplit_once('.').map_or(material.path(), |(path, _)| path);
-        let own = self
-            .companion(material, &format!("platforms/unity/{path}.jsonc"))
-            .and_then(|file| self.diagnostics.ok(file.read_json()));
-        if let Some(own) = own.as_ref().filter(|_| self.notes_own_keys) {
-            self.diagnostics
-                .extend(super::schema::own_keys(own, &super::schema::schema_of::<UnityOverrideDefinition>()));
+        let file = self.companion(material, &format!("platforms/unity/{path}.jsonc"))?;
+        let json = self.diagnostics.ok(file.read_json())?;
+        if self.is_thorough {
+            self.diagnostics.extend(schema::own_keys(&json, &schema::schema_of::<UnityOverrideDefinition>()));
         }
+        Some(json)
+    }
+
+    /// The workspace's override, then those of the material's ancestors, then its own.
+    fn unity_override(&mut self, material: &File) -> UnityOverride {
+        let own: Vec<_> = self.ancestry(material).iter().rev().filter_map(|file| self.override_file(file)).collect();
         let layers = self.workspace.unity.clone().into_iter().chain(own);
         let merged = layers.reduce(|mut lower, upper| {
             lower.merge(upper, &[]);

@@ -19,7 +19,7 @@ pub use self::loader::{Cache, Loader};
 pub use self::schema::schemas;
 pub use self::texture::sampler_of;
 pub use self::workspace::Workspace;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};
 use crate::source::{File, Source};
 
 pub const MANIFEST: &str = "pallet.dh";
@@ -82,12 +82,18 @@ impl Pallet {
     /// Opens the pallet whose manifest is at the root of `source`.
     pub fn open(source: Source) -> Result<Self> {
         let mut diagnostics = Diagnostics::default();
-        let manifest = source.file(MANIFEST)?.read_json()?.read(&mut diagnostics)?;
+        let manifest: Manifest = source.file(MANIFEST)?.read_json()?.read(&mut diagnostics)?;
+        if let Err(error) = check_id(&manifest.id.value) {
+            diagnostics.push(Diagnostic { severity: Severity::Warning, ..error }.at(&manifest.id.place));
+        }
+        if let Some(Err(error)) = manifest.version.as_ref().map(dependency::read_version) {
+            diagnostics.push(Diagnostic { severity: Severity::Warning, ..error });
+        }
         Ok(Self { source, manifest: Arc::new(manifest), diagnostics: Arc::new(diagnostics) })
     }
 
     pub fn id(&self) -> &str {
-        &self.manifest.id
+        &self.manifest.id.value
     }
 
     /// Its files, sorted by path, less those of any pallet that lies inside it.
@@ -102,6 +108,18 @@ impl Pallet {
         files.retain(|file| !nested.iter().any(|folder| file.path().starts_with(folder)));
         Ok(files)
     }
+}
+
+/// Refuses an id that no barcode could name.
+pub fn check_id(id: &str) -> Result<()> {
+    if id.chars().count() < 2 || id == "demo" || !id.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c)) {
+        return Err(Diagnostic::error(
+            Code::BadValue,
+            format!("`{id}` cannot be a pallet's id"),
+            "give reverse DNS, such as com.example.fox",
+        ));
+    }
+    Ok(())
 }
 
 /// The entry of `folder` with this name, in whichever letter case.

@@ -13,8 +13,9 @@ impl Loader<'_> {
     pub(super) fn object(&mut self, file: &File) -> Result<Scene> {
         if !self.objects.contains_key(file) {
             let scene = self.within(file, |loader| loader.build_object(file))?;
-            limits::NODES
-                .check(self.objects.values().chain([&scene]).map(|scene| scene.nodes.len() as u64).sum::<u64>() / 4)?;
+            // Each object is kept for its next use, so a long chain of large ones must be bounded too.
+            self.nodes_kept += scene.nodes.len() as u64;
+            limits::NODES_KEPT.check(self.nodes_kept)?;
             self.objects.insert(file.clone(), scene);
         }
         Ok(self.objects[file].clone())
@@ -22,11 +23,17 @@ impl Loader<'_> {
 
     fn build_object(&mut self, file: &File) -> Result<Scene> {
         let definition: ObjectDefinition = self.inherited(file, Kind::Object)?.read(self.diagnostics)?;
-        let mut scene = Scene::default();
+        let (mut scene, mut lacks_an_import) = (Scene::default(), false);
         for Located { value, place } in definition.patches {
-            let applied =
-                self.apply(&mut scene, value, &place).and_then(|()| limits::NODES.check(scene.nodes.len() as u64));
-            self.unless_fatal(applied.map_err(|error| error.at(&place)))?;
+            let is_import = matches!(value, Patch::ImportModel { .. } | Patch::ImportObject(_));
+            match self.apply(&mut scene, value, &place).and_then(|()| limits::NODES.check(scene.nodes.len() as u64)) {
+                // With nothing imported every target is missing, and that would only bury the one fault.
+                Err(error) if lacks_an_import && scene.nodes.is_empty() && error.code == Code::BadTarget => {}
+                applied => {
+                    lacks_an_import |=
+                        self.unless_fatal(applied.map_err(|error| error.at(&place)))?.is_none() && is_import
+                }
+            }
         }
         for Located { value, place } in definition.components {
             match value {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
+use super::Kind;
 use super::definition::{
     Config, Manifest, MaterialDefinition, ObjectDefinition, TextureDefinition, TextureSettings, UnityOverrideDefinition,
 };
@@ -30,6 +31,24 @@ pub(super) fn schema_of<T: JsonSchema>() -> Value {
     // Editors take these to mean JSON with comments.
     (schema["allowComments"], schema["allowTrailingCommas"]) = (true.into(), true.into());
     schema
+}
+
+/// A warning if a file's `$type` names another kind than its extension does.
+pub(super) fn wrong_type(json: &Json, kind: Option<Kind>) -> Option<Diagnostic> {
+    let tag = json.get("$type")?;
+    let named = match tag.text()? {
+        "dh.object" | "dh.avatar" => Kind::Object,
+        "dh.material" => Kind::Material,
+        "dh.texture" => Kind::Texture,
+        "dh.rig" => Kind::Rig,
+        _ => return None,
+    };
+    let warning = Diagnostic::warning(
+        Code::BadValue,
+        "the `$type` disagrees with the file's extension, which decides",
+        "correct one of them",
+    );
+    (Some(named) != kind).then(|| warning.at(&tag.place))
 }
 
 /// A note on the keys of a file that are palletview's own, if it has any.

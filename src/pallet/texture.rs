@@ -13,7 +13,9 @@ impl Loader<'_> {
         let (path, channel) = split_channel(&reference.value);
         let file = self.resolve(&Located { value: path.to_owned(), place: reference.place.clone() });
         let texture = file.and_then(|file| self.read_texture(&file)).unwrap_or_else(|reason| {
-            let image = Image { name: path.to_owned(), data: ImageData::Unavailable(reason.at(&reference.place)) };
+            let reason = reason.at(&reference.place);
+            self.diagnostics.extend(self.is_thorough.then(|| reason.clone()));
+            let image = Image { name: path.to_owned(), data: ImageData::Unavailable(reason) };
             Texture::of(&Shared::new(image), Sampling::default())
         });
         channel.map(|channel| texture.only(channel)).unwrap_or(texture)

@@ -132,7 +132,8 @@ impl Workspace {
             Some([pallet]) => return Ok(pallet.clone()),
             Some([first, second, ..]) => {
                 let message = format!("two pallets have the id `{id}`: {} and {}", first.source, second.source);
-                return Err(Diagnostic::error(Code::DuplicatePallet, message, "remove one, or give it another id"));
+                return Err(Diagnostic::error(Code::DuplicatePallet, message, "remove one, or give it another id")
+                    .at(&second.manifest.id.place));
             }
             _ => {}
         }
@@ -164,14 +165,20 @@ impl Workspace {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let (mut index, mut seen) = (Index::default(), HashSet::new());
-            for is_fallback in [false, true] {
-                let taken: HashSet<_> = index.pallets.keys().cloned().collect();
+            let found = [false, true].map(|is_fallback| {
                 let places = self.places.iter().filter(|place| place.is_fallback == is_fallback);
-                for path in places.flat_map(|place| search(place, &mut seen)) {
+                places.flat_map(|place| search(place, &mut seen)).partition(|path: &PathBuf| !path.is_file())
+            });
+            // A zip is often a copy of a folder, so it counts only where no folder has its id.
+            let [(folders, zips), (fallback_folders, fallback_zips)]: [(Vec<_>, Vec<_>); 2] = found;
+            for paths in [folders, fallback_folders, zips, fallback_zips] {
+                let taken: HashSet<_> = index.pallets.keys().cloned().collect();
+                for path in paths {
                     match Pallet::at(&path) {
                         Ok(pallet) if taken.contains(&pallet.id().to_lowercase()) => {}
                         Ok(pallet) => index.pallets.entry(pallet.id().to_lowercase()).or_default().push(pallet),
-                        Err(_) if path.is_file() => index.compiled.push(path),
+                        Err(error) if error.code == Code::CompiledPallet => index.compiled.push(path),
+                        Err(_) if path.is_file() => {}
                         Err(error) => index.broken.push(error),
                     }
                 }
@@ -181,7 +188,7 @@ impl Workspace {
     }
 }
 
-/// The pallet folders and `.pallet` files of a place. `seen` holds the real folders already searched, which ends
+/// The pallet folders and the `.pallet` and `.zip` files of a place. `seen` holds the real folders already searched, which ends
 /// loops of links and lets places overlap.
 fn search(place: &Place, seen: &mut HashSet<PathBuf>) -> Vec<PathBuf> {
     let (mut found, mut folders) = (Vec::new(), vec![(place.path.clone(), 0)]);
@@ -200,7 +207,10 @@ fn search(place: &Place, seen: &mut HashSet<PathBuf>) -> Vec<PathBuf> {
                 folders.push((path, depth + 1));
             } else if name.eq_ignore_ascii_case(MANIFEST) {
                 found.push(folder.clone());
-            } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pallet")) {
+            } else if path
+                .extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("pallet") || end.eq_ignore_ascii_case("zip"))
+            {
                 found.push(path);
             }
         }

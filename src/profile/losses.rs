@@ -122,9 +122,17 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         "expect it dimmer there",
     );
 
-    for (name, (_, place)) in material.unity.properties.iter().filter(|(name, _)| !unity_shader::is_previewed(name)) {
+    let previewed = unity_shader::previewed_properties();
+    for (name, (_, place)) in material.unity.properties.iter().filter(|(name, _)| !previewed.contains(*name)) {
         let message = format!("`{name}` is passed to Unity but changes nothing in the preview");
-        notes.push(Diagnostic::note(Code::Unsupported, message, "check its effect in the game").at(place));
+        let slip = previewed
+            .iter()
+            .find(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 1);
+        let diagnostic = match slip.filter(|_| material.unity.shader.is_none()) {
+            Some(known) => Diagnostic::warning(Code::UnknownKey, message, format!("did you mean `{known}`?")),
+            None => Diagnostic::note(Code::Unsupported, message, "check its effect in the game"),
+        };
+        notes.push(diagnostic.at(place));
     }
     notes
 }

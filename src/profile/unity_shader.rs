@@ -1,5 +1,7 @@
 //! A property table into a shader's inputs, as Unity and each pipeline's shader read it.
 
+use std::collections::BTreeSet;
+
 use glam::{Affine2, Vec3, Vec4};
 
 use super::unity_names::{Names, Switched, decode, transform_from};
@@ -59,21 +61,21 @@ pub fn read(table: &PropertyTable, pipeline: Pipeline, is_gamma: bool) -> Surfac
     }
 }
 
-/// Whether setting a property changes what is drawn in some pipeline.
-pub fn is_previewed(property: &str) -> bool {
+/// The properties that change what is drawn in some pipeline.
+pub fn previewed_properties() -> BTreeSet<String> {
     const OTHERS: &str = "_Mode _Metallic _GlossMapScale _OcclusionMap _OcclusionStrength _ParallaxMap _Parallax \
         _DetailMask _DetailAlbedoMap _DetailAlbedoMap_ST _DetailAlbedoMapScale _DetailNormalMap _DetailNormalMapScale \
         _DetailMap _DetailMap_ST _DetailAlbedoScale _DetailNormalScale _DetailSmoothnessScale _MetallicRemapMin \
         _MetallicRemapMax _SmoothnessRemapMin _SmoothnessRemapMax _AORemapMin _AORemapMax _Surface _AlphaClip \
         _BlendModePreserveSpecular _Cull _QueueOffset _ReceiveShadows _SurfaceType _AlphaCutoffEnable _CullMode \
         _EnableBlendModePreserveSpecularLighting _DoubleSidedEnable _TransparentSortPriority";
-    let is_common = |names: &Names| {
+    let common = |names: &Names| {
         let Names { base_map, base_color, smoothness, normal_scale, emission_map, emission_color, cutoff, .. } = *names;
-        let plain = [base_map, base_color, smoothness, normal_scale, emission_map, emission_color, cutoff];
-        plain.contains(&property)
-            || [names.mask_map.property, names.normal_map.property, &names.scale_offset()].contains(&property)
+        let maps = [base_map, emission_map, names.mask_map.property, names.normal_map.property];
+        let values = [base_color, smoothness, normal_scale, emission_color, cutoff];
+        maps.into_iter().chain(values).map(str::to_owned).chain([names.scale_offset()])
     };
-    Names::ALL.iter().any(is_common) || OTHERS.split_whitespace().any(|name| name == property)
+    Names::ALL.iter().flat_map(common).chain(OTHERS.split_whitespace().map(str::to_owned)).collect()
 }
 
 fn channels(map: &Option<Texture>, channels: &[Channel]) -> Option<(Vec<Lane>, Sampling)> {

@@ -68,10 +68,11 @@ impl Scene {
     }
 
     fn find_preferring(&self, target: &str, is_preferred: impl Fn(&Node) -> bool) -> Result<usize> {
+        let with_slashes = target.contains('\\').then(|| target.replace('\\', "/"));
         let rank = |index: usize| {
             let node = &self.nodes[index];
-            let by_path = self.has_path(index, target)
-                || target.contains('\\') && self.has_path(index, &target.replace('\\', "/"));
+            let by_path =
+                self.has_path(index, target) || with_slashes.as_ref().is_some_and(|path| self.has_path(index, path));
             (by_path || node.name == target).then(|| (is_preferred(node), by_path, !node.is_follower))
         };
         let ranked: Vec<_> = (0..self.nodes.len()).filter_map(|index| Some((rank(index)?, index))).collect();

@@ -130,6 +130,27 @@ impl de::Error for Fault {
         Self::new(message.to_string(), "correct this value")
     }
 
+    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        let expected = match expected.to_string().as_str() {
+            "f32" => "a number".to_owned(),
+            "u32" | "usize" => "a whole number from 0 up".to_owned(),
+            "a map" => "an object".to_owned(),
+            "a sequence" => "a list".to_owned(),
+            other => other.replace("an array of length", "a list of"),
+        };
+        let found = match found {
+            de::Unexpected::Seq => "a list".to_owned(),
+            de::Unexpected::Map => "an object".to_owned(),
+            de::Unexpected::Unit => "null".to_owned(),
+            other => other.to_string(),
+        };
+        Self::custom(format!("expected {expected}, not {found}"))
+    }
+
+    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::invalid_type(found, expected)
+    }
+
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
         Self::new(format!("`{name}` is not one that palletview knows"), suggest(name, known))
     }

@@ -154,6 +154,8 @@ impl Contents {
             let definitions = home.0.files()?.into_iter().filter(|file| Kind::of(file.path()).is_some());
             inputs.extend(definitions.map(|file| Input { file, home: Some(home.clone()) }));
         }
+        // Objects that share a model then follow each other, and find it and its textures still loaded.
+        inputs.sort_by_key(|input| input.kind() != Some(Kind::Object));
         Ok(Self { inputs, pallets, faults })
     }
 
@@ -222,13 +224,14 @@ impl Input {
         Ok(Asset::new(self, model?, diagnostics))
     }
 
-    /// Reads the scene, taking from `cache` what the asset before had read. `diagnostics` is kept even on failure.
-    pub fn read(&self, cache: &mut Cache, notes_own_keys: bool, diagnostics: &mut Diagnostics) -> Result<Model> {
+    /// Reads the scene, taking from `cache` what the asset before had read. `diagnostics` is kept even on
+    /// failure. `is_thorough` looks for every fault, and not only for those that the picture shows.
+    pub fn read(&self, cache: &mut Cache, is_thorough: bool, diagnostics: &mut Diagnostics) -> Result<Model> {
         let Some((pallet, workspace)) = &self.home else {
             return import_model(&self.file, &Context::default(), diagnostics);
         };
         let mut loader = Loader::new(workspace, pallet, cache, diagnostics);
-        loader.notes_own_keys = notes_own_keys;
+        loader.is_thorough = is_thorough;
         loader.load(&self.file).map_err(|error| error.in_file(&self.file))
     }
 }

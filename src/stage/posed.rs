@@ -59,8 +59,12 @@ impl Posed {
         let meshes: Vec<_> = nodes()
             .filter_map(|(index, node)| Some((index, node.mesh.as_ref().filter(|mesh| !mesh.is_disabled)?)))
             .collect();
-        let copies = |mesh: &Mesh| mesh.parts.len() * mesh.instances.as_ref().map_or(1, |instances| instances.len());
-        limits::PLACEMENTS.check(meshes.iter().map(|(_, mesh)| copies(mesh) as u64).sum())?;
+        let copies = |mesh: &Mesh| mesh.instances.as_ref().map_or(1, |instances| instances.len() as u64);
+        let total = |each: fn(&Part) -> u64| {
+            meshes.iter().map(|(_, mesh)| copies(mesh) * mesh.parts.iter().map(each).sum::<u64>()).sum()
+        };
+        limits::PLACEMENTS.check(total(|_| 1))?;
+        limits::TRIANGLES.check(total(|part| part.geometry.triangle_count() as u64))?;
 
         let morphed = Morphed::default();
         let parts: Vec<_> =

@@ -46,7 +46,7 @@ fn one_run_finds_every_fault_each_once_with_its_place_snippet_and_remedy() {
         ("cannot decode", "bad-image"),
         ("cycle", "cycle"),
         ("com.example.gone", "missing-pallet"),
-        ("does nothing", "missing-file"),
+        ("does nothing", "idle-file"),
     ] {
         assert_eq!(one(&diagnostics, text)["code"], code);
     }
@@ -92,4 +92,35 @@ fn each_loss_is_named_with_its_pipeline_where_it_applies() {
     model.add(quad, json!({}));
     let diagnostics = found(&model.saved(), "model.glb", 0);
     assert_eq!((diagnostics.len(), &one(&diagnostics, "vertex colours")["file"]), (1, &json!("model.glb")));
+}
+
+#[test]
+fn common_slips_are_caught_and_a_cycle_hides_nothing() {
+    let folder = pallet(
+        r#"{ "$type": "dh.object", "alphaCutoff": 50, "uvScale": 2, "textures": { "normal": "textures\fur.png" } }"#,
+    );
+    folder.write_all(&[
+        ("pallet.dh", r#"{ "id": "My Fox", "version": "one" }"#),
+        ("a.dh-material", "{}"),
+        ("textures/Mask Map.dh-tex-settings", "{}"),
+        ("platforms/unity/materials/fur.jsonc", r#"{ "properties": { "_Smothness": 1 } }"#),
+        ("loop.dh-obj", r#"{ "inherits": "loop.dh-obj", "patches": [{ "$type": "dh.import-model", "path": "gone.glb" }, { "$type": "dh.remove-object", "target": "A" }] }"#),
+    ]);
+    let diagnostics = found(&folder, ".", 1);
+    for text in [
+        "disagrees",
+        "50 is out of range",
+        "expected a list of 2",
+        "JSON escape",
+        "`My Fox`",
+        "`one`",
+        "`.dh-material`",
+        "no image",
+        "cycle",
+        "gone.glb",
+    ] {
+        one(&diagnostics, text);
+    }
+    assert_eq!(one(&diagnostics, "_Smothness")["remedy"], "did you mean `_Smoothness`?");
+    assert!(diagnostics.iter().all(|found| found["code"] != "bad-target"));
 }

@@ -29,6 +29,8 @@ fn fade_takes_the_reflections_that_transparent_keeps() {
         }
         assert_near(left(&folder, "").w, 0.25);
     }
+    folder.write("red.dh-mat", r#"{ "inherits": "materials/fur.dh-mat" }"#);
+    assert_eq!(folder.info("red.dh-mat --profile builtin")["materials"][0]["properties"]["_Mode"], 1.0);
 }
 
 #[test]

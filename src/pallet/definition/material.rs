@@ -23,7 +23,7 @@ pub struct MaterialDefinition {
     /// Default: `blend` if the tint's alpha is below 1, else `opaque`.
     pub alpha_mode: Option<AlphaMode>,
     /// Default: 0.5.
-    pub alpha_cutoff: Option<f32>,
+    pub alpha_cutoff: Option<Located<f32>>,
     /// ◆ Default: white beside an emissive map, else black.
     pub emissive_color: Option<Color>,
     /// ◆ Whether back faces are drawn.

@@ -31,7 +31,7 @@ pub const APPENDED: [&str; 3] = ["patches", "components", "entities"];
 #[derive(Clone, Deserialize, JsonSchema)]
 pub struct Manifest {
     /// Reverse DNS, such as `com.example.fox`.
-    pub id: String,
+    pub id: Located<String>,
     pub name: Option<String>,
     pub description: Option<String>,
     /// Such as `1.4.0`.
