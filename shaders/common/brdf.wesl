@@ -15,8 +15,6 @@ import package::common::math::{PI, pow5, square};
 // A point of a surface, ready to be lit.
 struct Point {
     normal: vec3f,
-    // The normal before any normal map.
-    surface_normal: vec3f,
     to_eye: vec3f,
     color: vec3f,
     metallic: f32,

@@ -59,6 +59,11 @@ fn axes_of(in: Varyings, is_front: bool) -> Axes {
     return axes;
 }
 
+// The normal before any normal map, on the side that the profile lights.
+fn surface_normal(axes: Axes, is_front: bool) -> vec3f {
+    return normalize(select(back_normal(vec3f(0.0), axes.normal), axes.normal, is_front));
+}
+
 fn point_of(axes: Axes, uvs: Uvs, base_color: vec3f, is_front: bool) -> Point {
     let detail_mask = read_detail_mask(uvs);
     var tilt = vec3f(0.0);
@@ -68,12 +73,11 @@ fn point_of(axes: Axes, uvs: Uvs, base_color: vec3f, is_front: bool) -> Point {
         tilt = mapped.x * axes.tangent + mapped.y * axes.bitangent;
         upright *= mapped.z;
     }
-    let surface_normal = normalize(select(back_normal(vec3f(0.0), axes.normal), axes.normal, is_front));
-    let normal = unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface_normal);
+    let normal = unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface_normal(axes, is_front));
 
     let masks = read_masks(uvs);
     let detailed = max(with_detail(vec4f(base_color, masks.y), uvs, detail_mask), vec4f(0.0));
-    var point = Point(normal, surface_normal, axes.to_eye, detailed.rgb, masks.x, 1.0 - detailed.w, masks.z, vec3f(0.0));
+    var point = Point(normal, axes.to_eye, detailed.rgb, masks.x, 1.0 - detailed.w, masks.z, vec3f(0.0));
     @if(FGD) {
         point.fgd = read_fgd(fgd_table, dot(normal, axes.to_eye), point.perceptual_roughness);
     }
@@ -82,9 +86,9 @@ fn point_of(axes: Axes, uvs: Uvs, base_color: vec3f, is_front: bool) -> Point {
 
 // The triangle's own plane is what the shadow map holds, however its normals are bent. Where that plane faces away
 // from the sun, the smooth normal keeps the edge of the light from breaking into facets.
-fn shadow_normal(flat: vec3f, surface_normal: vec3f) -> vec3f {
-    let plane = select(-flat, flat, dot(flat, surface_normal) >= 0.0);
-    return select(surface_normal, plane, dot(plane, frame.to_sun) > 0.0);
+fn shadow_normal(flat: vec3f, rounded: vec3f) -> vec3f {
+    let plane = select(-flat, flat, dot(flat, rounded) >= 0.0);
+    return select(rounded, plane, dot(plane, frame.to_sun) > 0.0);
 }
 
 fn add(sum: Response, response: Response, color: vec3f) -> Response {
@@ -116,7 +120,7 @@ fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec
     let emission = read_emission(uvs);
     var sunlight = 1.0;
     if HAS_SHADOW {
-        sunlight = sun_visibility(in.relative, shadow_normal(axes.flat, point.surface_normal));
+        sunlight = sun_visibility(in.relative, shadow_normal(axes.flat, surface_normal(axes, is_front)));
     }
     if DEBUG {
         return debug_color(point, emission, uvs.base, in.relative, sunlight);

@@ -61,24 +61,15 @@ fn specular_albedo(f0: vec3f, fgd: vec3f) -> Albedo {
     return Albedo(single, single * lost / (1.0 - lost));
 }
 
-// The share of a lobe, `spread` radians to its edge, that lies within a cone whose rim is `margin` radians beyond the
-// lobe's axis (Oat and Sander, 2007).
-fn cone_overlap(margin: f32, spread: f32) -> f32 {
-    // Never quite 0, so that two overlaps can be divided.
-    return smoothstep(-spread, spread, margin) + 1e-4;
-}
-
-// Ambient occlusion is taken as a cone of open sky around the surface's own normal (Jimenez et al., 2016), which also
-// keeps a bump from reflecting what is below the horizon. The split sum has already left out what is below the
-// shading normal's horizon, so the overlap is measured against that one's. The roughest lobe is occluded as diffuse
+// Ambient occlusion is taken as a cone of open sky around the normal (Jimenez et al., 2016), and the lobe as another
+// cone, whose overlap with it is a smooth step (Oat and Sander, 2007). The split sum has already left out what is below
+// the horizon, so the overlap is measured against the whole hemisphere's. The roughest lobe is occluded as diffuse
 // light is.
 fn specular_occlusion(point: Point) -> f32 {
-    let ray = normalize(reflection_ray(point));
+    let lean = acos(saturate(dot(normalize(reflection_ray(point)), point.normal)));
     let opening = acos(sqrt(1.0 - point.occlusion));
     let spread = acos(pow(0.1, square(square(point.perceptual_roughness)))) + 0.05;
-    let from_surface = acos(clamp(dot(ray, point.surface_normal), -1.0, 1.0));
-    let from_shading = acos(clamp(dot(ray, point.normal), -1.0, 1.0));
-    let open = cone_overlap(opening - from_surface, spread) / cone_overlap(PI / 2.0 - from_shading, spread);
+    let open = smoothstep(-spread, spread, opening - lean) / smoothstep(-spread, spread, PI / 2.0 - lean);
     return mix(saturate(open), point.occlusion, point.perceptual_roughness);
 }
 

@@ -164,6 +164,9 @@ impl Surface {
         if self.unlit {
             self.emission = Vec3::ZERO;
             self.maps.clear(&[Slot::Mask, Slot::Occlusion]);
+            if self.maps.get(Slot::Matcap).is_none() {
+                self.maps.clear(&[Slot::Normal, Slot::DetailNormal]);
+            }
         }
         if self.emission == Vec3::ZERO {
             self.maps.clear(&[Slot::Emission]);

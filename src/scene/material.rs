@@ -154,7 +154,9 @@ impl Material {
 
     /// The UV set whose tangents the material needs, if it needs any.
     pub fn tangent_uv_set(&self) -> Option<usize> {
-        let own = [&self.normal_map, &self.height_map, &self.detail_normal_map].into_iter().flatten();
+        let shows_normals = self.shading != Shading::Unlit || self.matcap.is_some() || self.unity.shader.is_some();
+        let bumps = [&self.normal_map, &self.detail_normal_map].into_iter().flatten().filter(|_| shows_normals);
+        let own = bumps.chain(&self.height_map);
         let overriding = self.unity.properties.values().filter_map(|(value, _)| value.texture());
         own.chain(overriding).next().map(|map| map.sampling.uv_set)
     }

@@ -10,6 +10,9 @@ use crate::profile::{Pipeline, Profile};
 use crate::scene::{Light, LightKind};
 use crate::shot::{Shot, Sun};
 
+/// With the studio's light on top, a pale surface then just stays below white in the pipelines that clip.
+const KEY_INTENSITY: f32 = 0.75;
+
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedLight {
     pub light: Light,
@@ -24,8 +27,8 @@ impl PlacedLight {
         Self { light, position: world_from_light.translation.into(), back }
     }
 
-    fn sun(toward: Vec3) -> Self {
-        let light = Light { kind: LightKind::Sun, color: Vec3::ONE, intensity: 1.0, range_m: None };
+    fn sun(toward: Vec3, intensity: f32) -> Self {
+        let light = Light { kind: LightKind::Sun, color: Vec3::ONE, intensity, range_m: None };
         Self { light, position: Vec3::ZERO, back: toward.normalize_or(Vec3::Y) }
     }
 
@@ -42,8 +45,8 @@ pub(super) fn choose(
 ) -> (Option<PlacedLight>, Vec<PlacedLight>) {
     let mut lights: Vec<_> = own.iter().filter(|light| shot.sun.is_none() || !light.is_sun()).copied().collect();
     match shot.sun {
-        Some(Sun::Toward(direction)) => lights.push(PlacedLight::sun(direction)),
-        None if own.is_empty() => lights.push(PlacedLight::sun(key_light(viewpoint))),
+        Some(Sun::Toward(direction)) => lights.push(PlacedLight::sun(direction, 1.0)),
+        None if own.is_empty() => lights.push(PlacedLight::sun(key_light(viewpoint), KEY_INTENSITY)),
         _ => {}
     }
     lights.iter_mut().filter(|light| light.is_sun()).for_each(|sun| sun.light.intensity *= shot.sun_intensity);

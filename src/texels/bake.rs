@@ -76,15 +76,24 @@ pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
                 *feed = Feed::constant(0);
             }
         }
+        let is_whole = recipe.lanes.iter().zip(Channel::ALL).all(|(lane, channel)| *lane == Lane::of(image, channel));
         let decoded = decoded.resized(size, filter);
         let (pixels, stride) = (decoded.0.as_bytes(), usize::from(decoded.0.color().channel_count()));
         match feeds.len() {
+            4 if is_whole && stride == 4 => level.bytes.copy_from_slice(pixels),
+            4 if is_whole && stride == 3 => add_alpha(&mut level.bytes, pixels),
             1 => merge::<1>(&mut level.bytes, pixels, stride, &feeds),
             2 => merge::<2>(&mut level.bytes, pixels, stride, &feeds),
             _ => merge::<4>(&mut level.bytes, pixels, stride, &feeds),
         }
     }
     level
+}
+
+fn add_alpha(texels: &mut [u8], pixels: &[u8]) {
+    for (texel, &[r, g, b]) in texels.as_chunks_mut().0.iter_mut().zip(pixels.as_chunks().0) {
+        *texel = [r, g, b, u8::MAX];
+    }
 }
 
 /// What one source gives one lane: a table looked up by the byte at `offset` in each pixel.

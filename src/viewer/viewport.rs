@@ -23,8 +23,8 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(renderer: Renderer, stage: Stage, mut shot: Shot) -> Result<Self> {
         // The key light is placed by the camera; here it stays put while the camera moves.
-        if shot.sun.is_none() && stage.posed.lights.is_empty() {
-            shot.sun = stage.frame(&shot)?.sun.map(|sun| Sun::Toward(sun.back));
+        if let Some(key) = stage.frame(&shot)?.sun.filter(|_| stage.posed.lights.is_empty()) {
+            (shot.sun, shot.sun_intensity) = (Some(Sun::Toward(key.back)), key.light.intensity);
         }
         shot.profile = Some(stage.profiles);
         // A window has nothing behind it.

@@ -164,6 +164,14 @@ fn a_white_surface_in_an_even_glow_loses_no_energy() {
 }
 
 #[test]
+fn a_steep_bump_on_a_mirror_is_as_bright_as_real_geometry() {
+    let model = Model::of_quad(|model| {
+        merged(lit([1.0; 4], 1.0, 0.1), json!({ "normalTexture": model.texture(&row(&[[238, 128, 191, 255]])) }))
+    });
+    assert_near(model.light("--env 1,1,1").middle().x, 1.0);
+}
+
+#[test]
 fn a_panorama_has_one_orientation_as_sky_reflection_and_ambient() {
     let radiance = |direction: Vec3| 0.5 + 0.4 * direction;
     let panorama = Rgb32FImage::from_fn(256, 128, |x, y| {

@@ -180,7 +180,7 @@ fn glass_tints_reflects_by_fresnel_and_bends_what_is_behind_it() {
     };
     let tinted = glass(json!({ "shader": "glass", "tint": [1, 0.5, 0], "properties": { "roughness": 0 } }));
     for aa in ["msaa4", "none"] {
-        let light = seen(&tinted, &format!("--aa {aa}"));
+        let light = seen(&tinted, &format!("--aa {aa} --size 257x257"));
         assert_eq!(light.at(0.18, 0.0).x, 0.0, "a ball magnifies, so the edge at 0.1 is seen further out");
         let passed = light.at(0.75, 0.0);
         assert!(
