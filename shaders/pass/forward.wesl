@@ -84,11 +84,11 @@ fn point_of(axes: Axes, uvs: Uvs, base_color: vec3f, is_front: bool) -> Point {
     return point;
 }
 
-// The triangle's own plane is what the shadow map holds, however its normals are bent. Where that plane faces away
-// from the sun, the smooth normal keeps the edge of the light from breaking into facets.
-fn shadow_normal(flat: vec3f, rounded: vec3f) -> vec3f {
-    let plane = select(-flat, flat, dot(flat, rounded) >= 0.0);
-    return select(rounded, plane, dot(plane, frame.to_sun) > 0.0);
+// The triangle's own plane is what the shadow map holds, however its normals are bent. Where the side in view faces
+// away from the sun, the smooth normal keeps the edge of the light from breaking into facets.
+fn shadow_normal(flat_in_view: vec3f, rounded: vec3f) -> vec3f {
+    let unlit_side = select(rounded, -flat_in_view, dot(flat_in_view, rounded) < 0.0);
+    return select(unlit_side, flat_in_view, dot(flat_in_view, frame.to_sun) > 0.0);
 }
 
 fn add(sum: Response, response: Response, color: vec3f) -> Response {
@@ -120,7 +120,8 @@ fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec
     let emission = read_emission(uvs);
     var sunlight = 1.0;
     if HAS_SHADOW {
-        sunlight = sun_visibility(in.relative, shadow_normal(axes.flat, surface_normal(axes, is_front)));
+        let flat_in_view = select(-axes.flat, axes.flat, is_front);
+        sunlight = sun_visibility(in.relative, shadow_normal(flat_in_view, surface_normal(axes, is_front)));
     }
     if DEBUG {
         return debug_color(point, emission, uvs.base, in.relative, sunlight);

@@ -70,7 +70,9 @@ fn specular_occlusion(point: Point) -> f32 {
     let opening = acos(sqrt(1.0 - point.occlusion));
     let spread = acos(pow(0.1, square(square(point.perceptual_roughness)))) + 0.05;
     let open = smoothstep(-spread, spread, opening - lean) / smoothstep(-spread, spread, PI / 2.0 - lean);
-    return mix(saturate(open), point.occlusion, point.perceptual_roughness);
+    // A map that is nearly white is showing its compression, which must not put out a grazing reflection.
+    let doubt = square(square(square(point.occlusion)));
+    return mix(mix(saturate(open), 1.0, doubt), point.occlusion, point.perceptual_roughness);
 }
 
 fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {

@@ -10,8 +10,9 @@ use crate::profile::{Pipeline, Profile};
 use crate::scene::{Light, LightKind};
 use crate::shot::{Shot, Sun};
 
-/// With the studio's light on top, a pale surface then just stays below white in the pipelines that clip.
-const KEY_INTENSITY: f32 = 0.75;
+/// With the studio's light on top, a pale surface then just stays below white in the pipelines that clip. It is a
+/// colour and not an intensity, which Built-in alone would decode.
+const KEY_BRIGHTNESS: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedLight {
@@ -27,8 +28,8 @@ impl PlacedLight {
         Self { light, position: world_from_light.translation.into(), back }
     }
 
-    fn sun(toward: Vec3, intensity: f32) -> Self {
-        let light = Light { kind: LightKind::Sun, color: Vec3::ONE, intensity, range_m: None };
+    fn sun(toward: Vec3, brightness: f32) -> Self {
+        let light = Light { kind: LightKind::Sun, color: Vec3::splat(brightness), intensity: 1.0, range_m: None };
         Self { light, position: Vec3::ZERO, back: toward.normalize_or(Vec3::Y) }
     }
 
@@ -46,7 +47,7 @@ pub(super) fn choose(
     let mut lights: Vec<_> = own.iter().filter(|light| shot.sun.is_none() || !light.is_sun()).copied().collect();
     match shot.sun {
         Some(Sun::Toward(direction)) => lights.push(PlacedLight::sun(direction, 1.0)),
-        None if own.is_empty() => lights.push(PlacedLight::sun(key_light(viewpoint), KEY_INTENSITY)),
+        None if own.is_empty() => lights.push(PlacedLight::sun(key_light(viewpoint), KEY_BRIGHTNESS)),
         _ => {}
     }
     lights.iter_mut().filter(|light| light.is_sun()).for_each(|sun| sun.light.intensity *= shot.sun_intensity);

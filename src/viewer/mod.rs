@@ -41,7 +41,7 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
     };
     let status = format!("{input}   {} triangles", stage.posed.triangle_count());
     let app = App {
-        viewport: Viewport::new(renderer, stage, shot)?,
+        viewport: Viewport::new(renderer, stage, shot),
         status,
         diagnostics: diagnostics.faults().cloned().collect(),
     };

@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::orbit::Orbit;
 use crate::diagnostic::Result;
 use crate::render::{Output, Renderer};
-use crate::shot::{Background, Shot, Size, Sun, Vector};
+use crate::shot::{Background, Shot, Size, Vector};
 use crate::stage::Stage;
 
 pub struct Viewport {
@@ -21,17 +21,13 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn new(renderer: Renderer, stage: Stage, mut shot: Shot) -> Result<Self> {
-        // The key light is placed by the camera; here it stays put while the camera moves.
-        if let Some(key) = stage.frame(&shot)?.sun.filter(|_| stage.posed.lights.is_empty()) {
-            (shot.sun, shot.sun_intensity) = (Some(Sun::Toward(key.back)), key.light.intensity);
-        }
+    pub fn new(renderer: Renderer, stage: Stage, mut shot: Shot) -> Self {
         shot.profile = Some(stage.profiles);
         // A window has nothing behind it.
         if shot.background == Background::Transparent {
             shot.background = Shot::default().background;
         }
-        Ok(Self { home: (shot.eye, shot.target), shot, renderer, stage, texture: None, drawn: None })
+        Self { home: (shot.eye, shot.target), shot, renderer, stage, texture: None, drawn: None }
     }
 
     pub fn reset_view(&mut self) {

@@ -209,7 +209,16 @@ fn bent_normals_give_no_acne() {
     let bent = model.floats(&[[0.0, 0.866, 0.5]; 4]);
     let quad = merged(model.quad(matte()), json!({ "attributes": { "NORMAL": bent } }));
     model.add(quad, json!({ "scale": [4, 4, 4] }));
-    assert!(model.light("--sun 0,0.866,0.5 --debug shadow").image.pixels().all(|pixel| pixel[0] == pixel[3]));
+    let past_the_plane = model.floats(&[[0.0, 0.995, -0.1]; 4]);
+    let quad = merged(model.quad(matte()), json!({ "attributes": { "NORMAL": past_the_plane } }));
+    model.add(quad, json!({ "translation": [4, 0, 0], "scale": [4, 4, 4] }));
+    assert!(
+        model
+            .light("--eye 2,0,20 --target 2,0,0 --sun 0,0.866,0.5 --debug shadow")
+            .image
+            .pixels()
+            .all(|pixel| pixel[0] == pixel[3])
+    );
 }
 
 #[test]
