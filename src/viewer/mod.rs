@@ -51,7 +51,11 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
     });
     eframe::run_native("palletview", options, create).map_err(|error| {
         let remedy = "run it in a desktop session, or use `palletview render`, which needs no display";
-        Diagnostic::error(Code::Window, format!("cannot open a window: {error}"), remedy)
+        // winit puts the path of its own source file before the cause.
+        let cause = error.to_string();
+        let cause =
+            cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, cause)| cause);
+        Diagnostic::error(Code::Window, format!("cannot open a window: {cause}"), remedy)
     })
 }
 
