@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};
 use crate::limits;
 use crate::output::safe_name;
+use crate::pallet::split_barcode;
 use crate::shot::{EnvironmentChoice, Shot};
 use crate::source::{Json, JsonValue, Member, read_file};
 use crate::stage::Input;
@@ -68,7 +69,11 @@ fn read_shot(name: String, mut json: Json, folder: &Path) -> Result<NamedShot> {
     }
     Ok(NamedShot {
         name,
-        input: if Input::is_demo(&input) || Input::is_barcode(&input) { input.into() } else { from_suite(&input) },
+        input: if Input::is_demo(&input) || split_barcode(&input).is_some() {
+            input.into()
+        } else {
+            from_suite(&input)
+        },
         shot,
     })
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::definition::{APPENDED, INHERITS, MaterialDefinition, ObjectDefinition, Reference, TextureDefinition};
-use super::{Kind, Pallet, Workspace, schema};
+use super::{Kind, Pallet, Workspace, schema, split_barcode};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Place, Result};
 use crate::import::{Context, Model, import_model};
 use crate::limits;
@@ -132,11 +132,7 @@ impl<'a> Loader<'a> {
             return Err(Diagnostic::error(Code::BadValue, message, "write `/` or `\\\\` between names").at(place));
         }
         let writer = self.writer(place);
-        // One letter before a colon is a drive, which the source refuses in its own words.
-        let barcode = value
-            .split_once(':')
-            .filter(|(id, path)| id.len() > 1 && !id.contains(['/', '\\']) && !path.starts_with("//"));
-        let (pallet, path) = match barcode {
+        let (pallet, path) = match split_barcode(value) {
             Some((id, path)) if id.eq_ignore_ascii_case(writer.id()) => (writer, path),
             Some((id, path)) => (self.dependency(&writer, id, place).map_err(|error| error.at(place))?, path),
             None => (writer, value.as_str()),

@@ -110,6 +110,11 @@ impl Pallet {
     }
 }
 
+/// Splits `pallet.id:dir/file.ext`. One letter before the colon is a drive, and `//` after it makes a URL.
+pub fn split_barcode(text: &str) -> Option<(&str, &str)> {
+    text.split_once(':').filter(|(id, path)| id.len() > 1 && !id.contains(['/', '\\']) && !path.starts_with("//"))
+}
+
 /// Refuses an id that no barcode could name.
 pub fn check_id(id: &str) -> Result<()> {
     if id.chars().count() < 2 || id == "demo" || !id.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c)) {

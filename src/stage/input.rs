@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::import::{Context, Model, generate_missing_tangents, import_model};
 use crate::output::safe_name;
-use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around};
+use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around, split_barcode};
 use crate::scene::{ImageData, Part, Scene};
 use crate::source::{File, Source};
 
@@ -104,13 +104,12 @@ impl Contents {
     fn of_barcode(text: &str, named: Option<Workspace>) -> Result<Self> {
         let remedy = "name a model file, a pallet or a workspace, a definition, a barcode, or `demo`";
         let no_file = Diagnostic::error(Code::MissingFile, "no such file or folder", remedy);
-        if !Input::is_barcode(text) {
+        let Some((id, path)) = split_barcode(text) else {
             let whole = named.or_else(Workspace::current).filter(|_| !text.contains(['/', '\\']));
             let (pallet, workspace) =
                 whole.and_then(|workspace| Some((workspace.find(text).ok()?, workspace))).ok_or(no_file)?;
             return Self::in_pallet(pallet, workspace, None);
-        }
-        let (id, path) = text.split_once(':').ok_or(no_file)?;
+        };
         let nowhere = || {
             Diagnostic::error(
                 Code::MissingPallet,
@@ -193,11 +192,6 @@ impl Input {
     /// Whether INPUT names the built-in pallet and not a path. A folder called `demo` is `./demo`.
     pub fn is_demo(input: &str) -> bool {
         input == "demo" || input.starts_with("demo:")
-    }
-
-    /// Whether INPUT is spelled as a barcode. One letter before the colon is a drive.
-    pub fn is_barcode(input: &str) -> bool {
-        input.split_once(':').is_some_and(|(id, _)| id.len() > 1 && !id.contains(['/', '\\']))
     }
 
     /// `None` for a model file.

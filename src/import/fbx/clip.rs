@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::hierarchy::Turn;
-use super::{mesh, rotation, vector};
+use super::{bounded, mesh, rotation, vector};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::scene::{Animated, Clip, Interpolation, Track};
+
+const CLIP_BYTES: usize = 512 << 20;
 
 pub fn read_clips(
     fbx: &ufbx::Scene,
@@ -24,10 +26,9 @@ pub fn read_clips(
         }
     }
     let read = |stack: &ufbx::AnimStack| {
-        let bounded = || ufbx::AllocatorOpts { memory_limit: 512 << 20, ..Default::default() };
         let options = ufbx::BakeOpts {
-            temp_allocator: bounded(),
-            result_allocator: bounded(),
+            temp_allocator: bounded(CLIP_BYTES),
+            result_allocator: bounded(CLIP_BYTES),
             trim_start_time: true,
             ..Default::default()
         };

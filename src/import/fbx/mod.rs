@@ -41,11 +41,14 @@ pub(super) fn import(file: &File, bytes: &[u8], context: &Context, diagnostics: 
     Ok(Model { scene, files: vec![file.clone()] })
 }
 
+fn bounded(memory_limit: usize) -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit, ..Default::default() }
+}
+
 fn load_options() -> ufbx::LoadOpts<'static> {
-    let bounded = || ufbx::AllocatorOpts { memory_limit: limits::FILE_BYTES.most as usize, ..Default::default() };
     ufbx::LoadOpts {
-        temp_allocator: bounded(),
-        result_allocator: bounded(),
+        temp_allocator: bounded(limits::FILE_BYTES.most as usize),
+        result_allocator: bounded(limits::FILE_BYTES.most as usize),
         node_depth_limit: limits::NODE_DEPTH.most as u32,
         file_format: ufbx::FileFormat::Fbx,
         // As in Blender, the top nodes take the change of axes and units, and bones keep their own numbers.
