@@ -1,5 +1,6 @@
 //! Writes the generated files of `assets/`: `cargo run --example generate-assets`.
 
+mod avatar;
 mod fgd;
 mod gltf_writer;
 mod patterns;
@@ -8,14 +9,26 @@ mod showcase;
 use std::fs;
 use std::path::Path;
 
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, ImageResult};
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
     fs::write(assets.join("fgd.bin"), fgd::table())?;
     fs::write(assets.join("demo/models/showcase.glb"), showcase::model())?;
     for (name, image) in patterns::all() {
-        let file = fs::File::create(assets.join(format!("demo/textures/{name}.png")))?;
-        let (best, adaptive) = (image::codecs::png::CompressionType::Best, image::codecs::png::FilterType::Adaptive);
-        image.write_with_encoder(image::codecs::png::PngEncoder::new_with_quality(file, best, adaptive))?;
+        write_png(&assets.join(format!("demo/textures/{name}.png")), &image, FilterType::Adaptive)?;
+    }
+    let avatar = avatar::build();
+    fs::write(assets.join("demo/models/avatar.glb"), avatar.glb)?;
+    for (name, image) in avatar.textures {
+        // Flat colours compress best unfiltered.
+        write_png(&assets.join(format!("demo/textures/avatar/{name}.png")), &image, FilterType::NoFilter)?;
     }
     Ok(())
+}
+
+fn write_png(path: &Path, image: &DynamicImage, filter: FilterType) -> ImageResult<()> {
+    let file = fs::File::create(path)?;
+    image.write_with_encoder(PngEncoder::new_with_quality(file, CompressionType::Best, filter))
 }
