@@ -8,7 +8,7 @@ use super::part::Part;
 use super::skeleton::ANKLE;
 use super::weights::Weights;
 
-pub const BOOT: Part = Part { field, paint, weights, cell_m: 0.0018, triangles: 1250, is_paired: true };
+pub const BOOT: Part = Part { field, paint, weights, cell_m: 0.0018, triangles: 1200, is_paired: true };
 
 const SOLE_M: f32 = 0.024;
 const TOP_M: f32 = 0.158;

@@ -1,7 +1,7 @@
 //! Writes the skeleton and the meshes as a GLB, in compact vertex formats.
 
 use bytemuck::Pod;
-use glam::{I8Vec3, I16Vec3, Mat4, Vec3};
+use glam::{I16Vec3, Mat4, Vec3};
 use serde_json::{Value, json};
 
 use super::face::shape_names;
@@ -15,7 +15,8 @@ const SHORT: u32 = 5122;
 const UNSIGNED_SHORT: u32 = 5123;
 const FLOAT: u32 = 5126;
 
-pub fn glb(meshes: &[(&str, Mesh)]) -> Vec<u8> {
+/// Each node has a name, and a mesh for each of its material slots.
+pub fn glb(nodes: &[(&str, Vec<Mesh>)]) -> Vec<u8> {
     let mut gltf = GltfWriter::default();
     // The bones come first, so that a bone's index is also its node's.
     for (index, bone) in BONES.iter().enumerate() {
@@ -32,8 +33,12 @@ pub fn glb(meshes: &[(&str, Mesh)]) -> Vec<u8> {
     let skin = gltf.push("skins", json!({ "joints": Vec::from_iter(0..BONES.len()), "inverseBindMatrices": unbind }));
 
     let mut roots = vec![gltf.push("nodes", json!({ "name": "Armature", "children": [0] }))];
-    for (name, mesh) in meshes {
-        let mesh = add_mesh(&mut gltf, mesh);
+    for (name, slots) in nodes {
+        let mut mesh = json!({ "primitives": Vec::from_iter(slots.iter().map(|slot| add_primitive(&mut gltf, slot))) });
+        if slots[0].has_shapes() {
+            mesh["extras"] = json!({ "targetNames": shape_names() });
+        }
+        let mesh = gltf.push("meshes", mesh);
         roots.push(gltf.push("nodes", json!({ "name": name, "mesh": mesh, "skin": skin })));
     }
     gltf.json["scene"] = json!(gltf.push("scenes", json!({ "nodes": roots })));
@@ -43,7 +48,7 @@ pub fn glb(meshes: &[(&str, Mesh)]) -> Vec<u8> {
     gltf.glb()
 }
 
-fn add_mesh(gltf: &mut GltfWriter, mesh: &Mesh) -> usize {
+fn add_primitive(gltf: &mut GltfWriter, mesh: &Mesh) -> Value {
     let vertices = mesh.vertices.iter();
     let positions: Vec<_> = vertices.clone().map(|vertex| vertex.position.to_array()).collect();
     let normals: Vec<_> = vertices.clone().map(|v| (v.normal * 127.0).round().extend(0.0).as_i8vec4().into()).collect();
@@ -64,39 +69,34 @@ fn add_mesh(gltf: &mut GltfWriter, mesh: &Mesh) -> usize {
         "WEIGHTS_0": normalized(gltf, &weights, UNSIGNED_BYTE),
     });
     let indices: Vec<_> = mesh.triangles.as_flattened().iter().map(|&index| [short(index as usize)]).collect();
-    let mut json = json!({ "primitives": [{ "attributes": attributes, "indices": gltf.shorts(&indices) }] });
-    let targets = shape_names().into_iter().enumerate();
-    let (names, targets): (Vec<_>, Vec<_>) =
-        targets.filter_map(|(shape, name)| Some((name, add_target(gltf, mesh, shape)?))).unzip();
-    if !names.is_empty() {
-        json["primitives"][0]["targets"] = json!(targets);
-        json["extras"] = json!({ "targetNames": names });
+    let mut primitive = json!({ "attributes": attributes, "indices": gltf.shorts(&indices) });
+    if mesh.has_shapes() {
+        primitive["targets"] = (0..shape_names().len()).map(|shape| add_target(gltf, mesh, shape)).collect();
     }
-    gltf.push("meshes", json)
+    primitive
 }
 
-/// A blend shape as sparse accessors, unless it leaves this mesh alone.
-fn add_target(gltf: &mut GltfWriter, mesh: &Mesh, shape: usize) -> Option<Value> {
-    const STILL_M: f32 = 5e-5;
-    let deltas = mesh.vertices.iter().enumerate().filter_map(|(i, v)| Some((short(i), *v.shapes.get(shape)?)));
-    let (moved, deltas): (Vec<_>, Vec<_>) = deltas.filter(|(_, [shift, _])| shift.length() > STILL_M).unzip();
-    if moved.is_empty() {
-        return None;
-    }
-    let indices = json!({ "bufferView": gltf.view(&moved), "componentType": UNSIGNED_SHORT });
+/// A blend shape, which stores only the vertices that it moves.
+fn add_target(gltf: &mut GltfWriter, mesh: &Mesh, shape: usize) -> Value {
+    let deltas = mesh.vertices.iter().enumerate().filter_map(|(index, vertex)| {
+        let [shift, turn] = *vertex.shapes.get(shape)?;
+        let (shift, turn) = ((shift * 32767.0).round().as_i16vec3(), (turn * 127.0).round().as_i8vec3());
+        (shift != I16Vec3::ZERO).then_some((short(index), shift, turn))
+    });
+    let (moved, shifts, turns): (Vec<_>, Vec<_>, Vec<_>) = deltas.collect();
     let count = mesh.vertices.len();
-    let sparse_accessor = |view: usize, component_type: u32| {
-        let sparse = json!({ "count": moved.len(), "indices": indices, "values": { "bufferView": view } });
-        json!({ "componentType": component_type, "normalized": true, "count": count, "type": "VEC3", "sparse": sparse })
-    };
-    let shifts: Vec<_> = deltas.iter().map(|[shift, _]| (shift * 32767.0).round().as_i16vec3()).collect();
-    let turns: Vec<_> =
-        deltas.iter().map(|[_, turn]| (turn * 127.0).round().as_i8vec3().max(I8Vec3::splat(-127))).collect();
-    let (mut position, normal) = (sparse_accessor(gltf.view(&shifts), SHORT), sparse_accessor(gltf.view(&turns), BYTE));
+    let [mut position, mut normal] =
+        [SHORT, BYTE].map(|kind| json!({ "componentType": kind, "normalized": true, "count": count, "type": "VEC3" }));
+    if !moved.is_empty() {
+        let indices = json!({ "bufferView": gltf.view(&moved), "componentType": UNSIGNED_SHORT });
+        let sparse = |view| json!({ "count": moved.len(), "indices": indices, "values": { "bufferView": view } });
+        position["sparse"] = sparse(gltf.view(&shifts));
+        normal["sparse"] = sparse(gltf.view(&turns));
+    }
     let all_shifts = shifts.into_iter().chain((moved.len() < count).then_some(I16Vec3::ZERO));
-    position["min"] = json!(all_shifts.clone().reduce(I16Vec3::min)?.to_array());
-    position["max"] = json!(all_shifts.reduce(I16Vec3::max)?.to_array());
-    Some(json!({ "POSITION": gltf.push("accessors", position), "NORMAL": gltf.push("accessors", normal) }))
+    position["min"] = json!(all_shifts.clone().fold(I16Vec3::MAX, I16Vec3::min).to_array());
+    position["max"] = json!(all_shifts.fold(I16Vec3::MIN, I16Vec3::max).to_array());
+    json!({ "POSITION": gltf.push("accessors", position), "NORMAL": gltf.push("accessors", normal) })
 }
 
 fn normalized<T: Pod, const N: usize>(gltf: &mut GltfWriter, values: &[[T; N]], component_type: u32) -> usize {

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec2, Vec3, vec2};
-use image::{DynamicImage, Rgb, RgbImage};
+use image::{Rgb, RgbImage};
 
 use super::field::{ease, oval};
 use super::head::{CENTER, EYE_CENTER, EYE_RADIUS_M};
@@ -40,12 +40,11 @@ fn eyeball(bone: &str, side: f32) -> Mesh {
     Mesh::rings(polar_angles.map(|polar_rad| (0..POINTS).map(|point| vertex(polar_rad, point)).collect()).into())
 }
 
-pub fn textures() -> Vec<(String, DynamicImage)> {
-    let image = |paint: fn(Vec2) -> Color| {
-        let at = |x: u32, y: u32| ((vec2(x as f32, y as f32) + 0.5) / TEXTURE_SIDE as f32 - 0.5) * vec2(1.0, -1.0);
-        RgbImage::from_fn(TEXTURE_SIDE, TEXTURE_SIDE, |x, y| Rgb(paint(at(x, y) * TEXTURE_SPAN_M).bytes())).into()
-    };
-    vec![("eye-color".into(), image(paint))]
+pub fn texture() -> RgbImage {
+    RgbImage::from_fn(TEXTURE_SIDE, TEXTURE_SIDE, |x, y| {
+        let uv = (vec2(x as f32, y as f32) + 0.5) / TEXTURE_SIDE as f32;
+        Rgb(paint((uv - 0.5) * vec2(1.0, -1.0) * TEXTURE_SPAN_M).bytes())
+    })
 }
 
 fn paint(at: Vec2) -> Color {

@@ -29,7 +29,7 @@ const fn lips(half_width_m: f32, smile_m: f32, curl_m: f32, raise_m: f32, drop_m
 
 const SHAPES: [(&str, Pose); 11] = [
     ("blink", eyes(Eyes { arch_m: -0.014, brow_lift_m: -0.004, ..SHUT })),
-    ("lookUp", eyes(Eyes { upper_m: 0.044, lower_m: 0.022, brow_lift_m: 0.004, ..EYES })),
+    ("lookUp", eyes(Eyes { upper_m: 0.041, lower_m: 0.023, brow_lift_m: 0.004, ..EYES })),
     ("lookDown", eyes(Eyes { upper_m: 0.024, lower_m: 0.032, brow_lift_m: -0.003, ..EYES })),
     ("aa", lips(0.034, 0.004, 0.003, 0.002, 0.034)),
     ("ih", lips(0.038, 0.007, 0.003, 0.001, 0.015)),
@@ -40,7 +40,7 @@ const SHAPES: [(&str, Pose); 11] = [
     (
         "Surprise",
         Pose {
-            eyes: Eyes { upper_m: 0.049, lower_m: 0.033, brow_lift_m: 0.016, brow_worry_m: 0.005, ..EYES },
+            eyes: Eyes { upper_m: 0.046, lower_m: 0.033, brow_lift_m: 0.016, brow_worry_m: 0.005, ..EYES },
             ..lips(0.017, -0.011, 0.0, 0.011, 0.016)
         },
     ),

@@ -40,7 +40,7 @@ fn along_arm_m(p: Vec3) -> f32 {
 }
 
 fn sleeve(p: Vec3) -> f32 {
-    let tube = cone(p, (on_arm(0.0), 0.038), (on_arm(CUFF_START_M - 0.03), 0.046));
+    let tube = cone(p, (on_arm(0.0), 0.041), (on_arm(CUFF_START_M - 0.03), 0.046));
     clip(tube, along_arm_m(p) - CUFF_START_M - 0.004, 0.02)
 }
 

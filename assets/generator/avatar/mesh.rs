@@ -85,6 +85,10 @@ impl Mesh {
         Self::merged([self.mirrored(), self])
     }
 
+    pub fn has_shapes(&self) -> bool {
+        self.vertices.iter().any(|vertex| !vertex.shapes.is_empty())
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [&Vertex; 3] {
         triangle.map(|index| &self.vertices[index as usize])
     }

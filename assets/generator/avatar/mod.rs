@@ -61,19 +61,20 @@ pub struct Avatar {
 }
 
 pub fn build() -> Avatar {
-    let mut textures = eyeballs::textures();
-    let mut meshes = vec![
-        ("Eyes", eyeballs::pair()),
-        ("Lines", face::animated(|pose| Mesh::merged([eyelids::lines(&pose.eyes), mouth::lines(&pose.mouth)]))),
-        ("Mouth", face::animated(|pose| mouth::cavity(&pose.mouth))),
-        ("Tongue", face::animated(|pose| mouth::tongue(&pose.mouth))),
-        (FACE.node, FACE.finish(&[face::skin()], &mut textures)),
+    let mut textures = vec![("eye-color".to_owned(), eyeballs::texture().into())];
+    // One mesh holds all that has blend shapes, because Unity hosts blink only a single eyelid mesh.
+    let face = vec![
+        FACE.finish(&[face::skin()], &mut textures),
+        face::animated(|pose| Mesh::merged([eyelids::lines(&pose.eyes), mouth::lines(&pose.mouth)])),
+        face::animated(|pose| mouth::cavity(&pose.mouth)),
+        face::animated(|pose| mouth::tongue(&pose.mouth)),
     ];
+    let mut nodes = vec![(FACE.node, face), ("Eyes", vec![eyeballs::pair()])];
     for group in &BODY {
         let surfaces: Vec<_> = group.parts.iter().map(|part| part.simplify(&part.surface())).collect();
-        meshes.push((group.node, group.finish(&surfaces, &mut textures)));
+        nodes.push((group.node, vec![group.finish(&surfaces, &mut textures)]));
     }
-    Avatar { glb: export::glb(&meshes), textures }
+    Avatar { glb: export::glb(&nodes), textures }
 }
 
 impl Group {

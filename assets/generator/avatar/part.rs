@@ -11,7 +11,7 @@ use super::mesh::{Mesh, Vertex};
 use super::palette::Color;
 use super::weights::Weights;
 
-/// Where a part's field is searched: everything lies within this distance of the origin along each axis.
+/// Where fields are searched: every part lies within this distance of the origin along each axis.
 const REACH_M: f32 = 1.4;
 
 #[derive(Clone, Copy)]
