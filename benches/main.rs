@@ -1,5 +1,7 @@
 //! `cargo bench`: each step from a file to a picture. `PALLETVIEW_BENCH_INPUT` names another input than the demo.
 
+mod springs;
+
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -59,6 +61,16 @@ fn steady_frame(bencher: Bencher<'_, '_>, profile: &str) {
     };
     draw();
     bencher.bench_local(draw);
+}
+
+/// The motion, the springs, the eyes and the skinning of one frame.
+#[divan::bench(sample_count = 200)]
+fn pose_avatar(bencher: Bencher<'_, '_>) {
+    let shot = Shot { animation: Some("walk".to_owned()), look_at: "0,1,2".parse().ok(), ..Shot::default() };
+    let path = std::env::var_os("PALLETVIEW_BENCH_INPUT").unwrap_or_else(|| "demo:avatar".into());
+    let input = Input::one(path.as_ref(), &OpenOptions::default()).unwrap();
+    let mut player = Stager::default().stage(&input, &shot).unwrap().player;
+    bencher.bench_local(|| player.advance(&shot, 1.0 / 60.0).unwrap());
 }
 
 #[divan::bench(sample_count = 10)]

@@ -19,6 +19,7 @@
 
 pub mod animate;
 pub mod author;
+pub mod avatar;
 pub mod check;
 pub mod cli;
 pub mod color;

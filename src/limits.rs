@@ -14,6 +14,7 @@ pub const FILE_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes", remedy: "mak
 pub const DEFINITION_BYTES: Limit = Limit { most: 64 << 20, unit: "bytes", remedy: "split the definition" };
 pub const IMAGE_PIXELS: Limit = Limit { most: 16384 * 16384, unit: "pixels", remedy: "scale the image down" };
 pub const MODEL_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "vertex attributes and indices", remedy: SPLIT };
+pub const UNPACKED_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes of compressed meshes", remedy: SPLIT };
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 23, unit: "elements with no buffer view", remedy: SPLIT };
 pub const NODE_DEPTH: Limit = Limit { most: 2048, unit: "levels of nodes", remedy: "flatten the hierarchy" };
 pub const NODES: Limit = Limit { most: 500_000, unit: "nodes in one object", remedy: "import fewer objects" };
@@ -28,6 +29,10 @@ pub const PLACEMENTS: Limit = Limit { most: 2_000_000, unit: "placed sub-meshes"
 pub const TRIANGLES: Limit = Limit { most: 500_000_000, unit: "triangles, counting every copy,", remedy: SPLIT };
 pub const PICTURE_SIDE: Limit = Limit { most: 16384, unit: "pixels on a side", remedy: "ask for a smaller --size" };
 pub const PICTURE_PIXELS: Limit = Limit { most: 8192 * 8192, unit: "pixels", remedy: "ask for a smaller --size" };
+pub const SPRING_JOINTS: Limit = Limit { most: 100_000, unit: "spring joints", remedy: "put fewer bones on springs" };
+pub const SPRING_PAIRS: Limit =
+    Limit { most: 2_000_000, unit: "pairs of a spring joint and a collider", remedy: "list fewer colliders" };
+pub const FRAMES: Limit = Limit { most: 100_000, unit: "frames", remedy: "ask for fewer --frames" };
 pub const SUITE_SHOTS: Limit = Limit { most: 100_000, unit: "shots", remedy: "make the matrix smaller" };
 
 impl Limit {

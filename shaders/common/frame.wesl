@@ -29,6 +29,9 @@ struct Frame {
     // Linear, and black where the background is not a plain colour.
     background: vec4f,
     up: vec3f,
+    time_s: f32,
+    // How tall the picture is at the eye, and one metre in front of it.
+    view_height_m: vec2f,
     harmonics: array<vec4f, 9>,
 }
 

@@ -27,6 +27,26 @@ struct UvTransform {
     offset: vec4f,
 }
 
+// MToon's numbers, as `src/scene/toon.rs` describes them.
+struct Toon {
+    shade_color: vec3f,
+    toony: f32,
+    matcap_color: vec3f,
+    gi_equalization: f32,
+    rim_color: vec3f,
+    rim_lighting_mix: f32,
+    outline_color: vec3f,
+    outline_lighting_mix: f32,
+    shading_shift: f32,
+    shading_shift_scale: f32,
+    rim_power: f32,
+    rim_lift: f32,
+    // In metres, and in heights of the picture.
+    outline_widths: vec2f,
+    uv_scroll: vec2f,
+    uv_rotation: f32,
+}
+
 struct Material {
     base_color: vec4f,
     emission: vec3f,
@@ -42,6 +62,7 @@ struct Material {
     ior: f32,
     // Base, mask, occlusion, normal and emission; then from the base map's UVs to the detail maps'.
     uv_transforms: array<UvTransform, 6>,
+    toon: Toon,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -157,13 +178,17 @@ fn read_emission(uvs: Uvs) -> vec3f {
     return material.emission;
 }
 
+fn read_matcap(normal: vec3f, to_eye: vec3f) -> vec3f {
+    // Axes that face this pixel's ray, so that the matcap does not slide towards the edge of the picture.
+    let right = normalize(cross(frame.up, to_eye));
+    let uv = 0.5 + 0.495 * vec2f(dot(normal, right), -dot(normal, cross(to_eye, right)));
+    return textureSample(matcap_map, matcap_sampler, uv).rgb;
+}
+
 // Premultiplied light with the matcap added or multiplied in.
 fn with_matcap(light: vec4f, normal: vec3f, to_eye: vec3f, uvs: Uvs) -> vec4f {
     if HAS_MATCAP {
-        // Axes that face this pixel's ray, so that the matcap does not slide towards the edge of the picture.
-        let right = normalize(cross(frame.up, to_eye));
-        let uv = 0.5 + 0.495 * vec2f(dot(normal, right), -dot(normal, cross(to_eye, right)));
-        let matcap = textureSample(matcap_map, matcap_sampler, uv).rgb;
+        let matcap = read_matcap(normal, to_eye);
         var mask = 1.0;
         if HAS_MATCAP_MASK {
             mask = textureSample(matcap_mask_map, matcap_mask_sampler, uvs.base).r;

@@ -1,71 +1,99 @@
-use glam::{Affine3A, Mat3A, Mat4, Vec3};
+//! Morphs and skins a geometry, once for every pass that draws it.
 
-use crate::scene::{Geometry, Topology};
+use std::sync::OnceLock;
 
-/// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
-pub fn deform(source: &Geometry, weights: &[f32], joints: Option<&[Affine3A]>) -> Option<Geometry> {
-    let active: Vec<_> = source.morph_targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0).collect();
-    if active.is_empty() && joints.is_none() {
-        return None;
-    }
-    let mut geometry = Geometry {
-        topology: source.topology,
-        indices: source.indices.clone(),
-        positions: source.positions.clone(),
-        normals: source.normals.clone(),
-        tangents: source.tangents.clone(),
-        colors: source.colors.clone(),
-        uv_sets: source.uv_sets.clone(),
-        ..Geometry::default()
-    };
-    for (deltas, &weight) in active {
-        for delta in deltas {
-            let vertex = delta.vertex as usize;
-            geometry.positions[vertex] += delta.position * weight;
-            geometry.normals.get_mut(vertex).into_iter().for_each(|normal| *normal += delta.normal * weight);
-            geometry.tangents.get_mut(vertex).into_iter().for_each(|t| *t += (delta.tangent * weight).extend(0.0));
-        }
-    }
-    if let Some(joints) = joints {
-        skin(&mut geometry, source, joints);
-    }
-    Some(geometry)
+use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec4};
+
+use super::shape_normals::Smoothing;
+use crate::scene::{Geometry, Shared, Topology};
+
+/// The lists of a geometry that a pose changes. One that is empty is as the geometry has it.
+#[derive(Debug, Default)]
+pub struct Deformed {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec4>,
+    /// For each vertex, whether the skin turns it inside out. Empty if none is.
+    mirrored: Vec<bool>,
 }
 
-fn skin(geometry: &mut Geometry, source: &Geometry, joints: &[Affine3A]) {
-    let joints: Vec<Mat4> = joints.iter().map(|&joint| joint.into()).collect();
-    let mut mirrored = vec![false; geometry.positions.len()];
-    for (vertex, position) in geometry.positions.iter_mut().enumerate() {
-        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
-        for influence in source.influence_sets.iter().map(|set| set[vertex]) {
-            for (joint, weight) in
-                influence.joints.into_iter().zip(influence.weights).filter(|(_, weight)| *weight > 0.0)
-            {
-                sum += joints[usize::from(joint)] * weight;
-                total += weight;
+impl Deformed {
+    /// A geometry's indices with the triangles that the skin turned inside out wound back, if there are any.
+    pub fn rewound(&self, geometry: &Geometry) -> Option<Vec<u32>> {
+        (!self.mirrored.is_empty() && geometry.topology == Topology::Triangles).then(|| {
+            let is_mirrored = |triangle: &[u32; 3]| triangle.iter().all(|&vertex| self.mirrored[vertex as usize]);
+            let triangles = geometry.indices.as_chunks().0.iter();
+            triangles.flat_map(|own @ &[a, b, c]| if is_mirrored(own) { [a, c, b] } else { [a, b, c] }).collect()
+        })
+    }
+}
+
+pub struct Deformer {
+    source: Shared<Geometry>,
+    smoothing: OnceLock<Smoothing>,
+    /// For each shape that has no normals of its own, once it has been used.
+    normal_deltas: Vec<OnceLock<Vec<(u32, Vec3)>>>,
+}
+
+impl Deformer {
+    pub fn new(source: Shared<Geometry>) -> Self {
+        Self { normal_deltas: vec![OnceLock::new(); source.morph_targets.len()], smoothing: OnceLock::new(), source }
+    }
+
+    /// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
+    pub fn deform(&self, weights: &[f32], joints: Option<&[Affine3A]>) -> Option<Deformed> {
+        let source = &*self.source;
+        let targets = source.morph_targets.iter().zip(&self.normal_deltas).zip(weights);
+        let mut active =
+            targets.filter(|((target, _), weight)| **weight != 0.0 && !target.deltas.is_empty()).peekable();
+        if active.peek().is_none() && joints.is_none() {
+            return None;
+        }
+        let (mut positions, mut normals, mut tangents) =
+            (source.positions.clone(), source.normals.clone(), source.tangents.clone());
+        for ((target, recomputed), &weight) in active {
+            for delta in &target.deltas {
+                let vertex = delta.vertex as usize;
+                positions[vertex] += delta.position * weight;
+                normals.get_mut(vertex).into_iter().for_each(|normal| *normal += delta.normal * weight);
+                tangents.get_mut(vertex).into_iter().for_each(|t| *t += (delta.tangent * weight).extend(0.0));
+            }
+            if !target.has_normals && !normals.is_empty() && source.topology == Topology::Triangles {
+                let work_out = || self.smoothing.get_or_init(|| Smoothing::new(source)).normal_deltas(source, target);
+                recomputed
+                    .get_or_init(work_out)
+                    .iter()
+                    .for_each(|&(vertex, by)| normals[vertex as usize] += by * weight);
             }
         }
+        let mut deformed = Deformed { positions, normals, tangents, mirrored: Vec::new() };
+        joints.into_iter().for_each(|joints| skin(&mut deformed, source, joints));
+        Some(deformed)
+    }
+}
+
+fn skin(deformed: &mut Deformed, source: &Geometry, joints: &[Affine3A]) {
+    let joints: Vec<Mat4> = joints.iter().map(|&joint| joint.into()).collect();
+    for (vertex, position) in deformed.positions.iter_mut().enumerate() {
+        let (sum, total) = (source.weights(vertex))
+            .fold((Mat4::ZERO, 0.0), |(sum, total), (joint, weight)| (sum + joints[joint] * weight, total + weight));
         // Exporters round weights and leave stray vertices with none; those follow the first joint.
         let world_from_mesh = if total > 0.0 { sum * total.recip() } else { joints[0] };
-        *position = world_from_mesh.transform_point3(*position);
+        *position = world_from_mesh.transform_point3a((*position).into()).into();
 
         let linear = Mat3A::from_mat4(world_from_mesh);
         let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
-        let handedness = 1f32.copysign(linear.determinant());
-        mirrored[vertex] = handedness < 0.0;
-        if let Some(normal) = geometry.normals.get_mut(vertex) {
-            let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
-            *normal = Vec3::normalize_or_zero(cofactors * *normal * handedness);
+        let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let handedness = 1f32.copysign(x.dot(cofactors.x_axis));
+        if handedness < 0.0 {
+            deformed.mirrored.resize(source.positions.len(), false);
+            deformed.mirrored[vertex] = true;
         }
-        if let Some(tangent) = geometry.tangents.get_mut(vertex) {
-            *tangent = (linear * tangent.truncate()).normalize_or_zero().extend(tangent.w * handedness);
+        if let Some(normal) = deformed.normals.get_mut(vertex) {
+            *normal = (cofactors.mul_vec3a((*normal).into()) * handedness).normalize_or_zero().into();
         }
-    }
-    if geometry.topology == Topology::Triangles {
-        for triangle in geometry.indices.as_chunks_mut::<3>().0 {
-            if triangle.iter().all(|&vertex| mirrored[vertex as usize]) {
-                triangle.swap(1, 2);
-            }
+        if let Some(tangent) = deformed.tangents.get_mut(vertex) {
+            *tangent = linear.mul_vec3a(tangent.truncate().into()).normalize_or_zero().extend(tangent.w * handedness);
         }
     }
 }

@@ -1,50 +1,60 @@
-//! A scene and a time into a pose, and a pose into deformed vertices.
+//! A scene, a time and a seed into a pose, and a pose into deformed vertices. Nothing here reads a clock.
+//!
+//! ```
+//! use palletview::animate::{Animator, Look, Motion, Surroundings};
+//! use palletview::{Input, OpenOptions};
+//!
+//! let scene = Input::one("demo:avatar".as_ref(), &OpenOptions::default())?.load()?.scene;
+//! let mut animator = Animator::new(&scene, Motion::named(&scene, "walk")?, 0)?;
+//! animator.face.play("Joy", 0.0, Some(2.0))?;
+//! for _ in 0..60 {
+//!     animator.advance(1.0 / 60.0, Surroundings { look: Look::At([0.0, 1.0, 2.0].into()), ..Default::default() });
+//! }
+//! assert_eq!(animator.pose().world_from_node.len(), scene.nodes.len());
+//! # Ok::<(), palletview::Diagnostic>(())
+//! ```
 
+mod animator;
+mod constraint;
 mod deform;
-mod sample;
+mod eyes;
+mod face;
+mod motion;
+mod shape_normals;
+mod spring;
+mod tint;
+mod tree;
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::Affine3A;
 
-pub use self::deform::deform;
-use crate::scene::{Animated, Clip, Scene, Skin, Transform};
+pub use self::animator::{Animator, Surroundings, TICK_S};
+pub use self::deform::{Deformed, Deformer};
+pub use self::eyes::{EyeField, EyeSettings, FaceCopy, GameEvent, Head, Look, OfferedFace, offer_heads};
+pub use self::face::Face;
+pub use self::motion::{BuiltIn, Motion};
+pub use self::spring::SpringSettings;
+pub use self::tint::with_binds;
+use crate::scene::{Scene, Skin};
 
-/// Where every node of a scene is, and how its blend shapes are weighted.
-#[derive(Clone, Debug)]
+/// Where every node of a scene is, and how its face is set.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pose {
     pub world_from_node: Vec<Affine3A>,
     /// For each node, a weight for each shape of its mesh.
     pub shape_weights: Vec<Vec<f32>>,
+    /// How strongly each of the scene's expressions shows.
+    pub expression_weights: Vec<f32>,
 }
 
 impl Pose {
-    /// The stored pose, with `clip` laid over it. A clip loops once `time_s` is past its end.
-    pub fn new(scene: &Scene, clip: Option<&Clip>, time_s: f32) -> Self {
-        let mut transforms: Vec<_> = scene.nodes.iter().map(|node| node.transform).collect();
+    /// As the scene's files have it.
+    pub fn stored(scene: &Scene) -> Self {
         let shapes = scene.nodes.iter().map(|node| node.mesh.iter().flat_map(|mesh| &mesh.shapes));
-        let mut shape_weights: Vec<Vec<f32>> =
-            shapes.map(|shapes| shapes.map(|shape| shape.weight).collect()).collect();
-        let duration_s = clip.map_or(0.0, Clip::duration_s);
-        let time_s = if time_s > duration_s && duration_s > 0.0 { time_s % duration_s } else { time_s };
-
-        for track in clip.iter().flat_map(|clip| &clip.tracks) {
-            let value = sample::sample(track, time_s);
-            let (mut translation, mut rotation, mut scale) = transforms[track.node].parts();
-            match track.property {
-                Animated::Translation => translation = Vec3::from_slice(&value),
-                Animated::Rotation => rotation = Quat::from_vec4(Vec4::from_slice(&value).normalize_or(Vec4::W)),
-                Animated::Scale => scale = Vec3::from_slice(&value),
-                Animated::Shapes { first } => {
-                    shape_weights[track.node].iter_mut().skip(first).zip(value).for_each(|(weight, key)| *weight = key);
-                    continue;
-                }
-            }
-            transforms[track.node] = Transform::Parts { translation, rotation, scale };
+        Self {
+            world_from_node: scene.world_from_nodes(),
+            shape_weights: shapes.map(|shapes| shapes.map(|shape| shape.weight).collect()).collect(),
+            expression_weights: vec![0.0; scene.expressions.len()],
         }
-        let mut world_from_node: Vec<Affine3A> = Vec::with_capacity(scene.nodes.len());
-        for (node, local) in scene.nodes.iter().zip(transforms.iter().map(Transform::matrix)) {
-            world_from_node.push(node.parent.map_or(local, |parent| world_from_node[parent] * local));
-        }
-        Self { world_from_node, shape_weights }
     }
 
     /// For each joint of a skin, the matrix that carries a vertex of the mesh into the world.
@@ -55,4 +65,10 @@ impl Pose {
             .map(|(&joint, bind)| self.world_from_node[joint] * *bind)
             .collect()
     }
+}
+
+/// Eases from 0 to 1 as `share` goes from 0 to 1.
+fn ease(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Map, Value, json};
 
-use super::{Draft, slug};
-use crate::color::{map_rgb, srgb_from_linear};
+use super::json::{color, number, without_defaults};
+use super::{Draft, slug, toon};
 use crate::pallet::{TextureFilter, TextureWrap, sampler_of};
-use crate::scene::{AlphaMode, Channel, ImageData, Material, Sampler, Shading, Texture};
+use crate::scene::{AlphaMode, Channel, ImageData, Material, Sampler, Shading, Texture, Toon};
 
 const FILTERS: [(TextureFilter, &str); 3] =
     [(TextureFilter::Trilinear, "trilinear"), (TextureFilter::Bilinear, "bilinear"), (TextureFilter::Point, "point")];
@@ -16,14 +16,29 @@ const WRAPS: [(TextureWrap, &str); 3] =
 impl Draft {
     /// Gives the new file's path, or why the format cannot express the material.
     pub(super) fn add_material(&mut self, material: &Material) -> Result<String, String> {
-        if material.base_color.max_element() > 1.0 {
-            return Err("its base colour is brighter than white".to_owned());
+        let Toon { shade_color, matcap_color, rim_color, outline_color, .. } = material.toon;
+        if material
+            .base_color
+            .truncate()
+            .max(shade_color)
+            .max(matcap_color)
+            .max(rim_color)
+            .max(outline_color)
+            .max_element()
+            > 1.0
+        {
+            return Err("one of its colours is brighter than white".to_owned());
         }
-        let transform = material.maps().next().map(|(_, map)| map.sampling.transform).unwrap_or_default();
+        let transform = material
+            .maps()
+            .find(|(key, _)| *key != "matcap")
+            .map(|(_, map)| map.sampling.transform)
+            .unwrap_or_default();
         for (key, map) in material.maps() {
             let obstacle = match map.plain() {
                 None => "is packed from several images",
                 Some((image, _)) if matches!(image.data, ImageData::Unavailable(_)) => "cannot be read",
+                _ if key == "matcap" && spell(map.sampling.sampler).is_some() => continue,
                 _ if map.sampling.uv_set != 0 => "is not on the first UV set",
                 _ if map.sampling.transform.rotation_rad != 0.0 => "is rotated",
                 _ if map.sampling.transform != transform || transform != material.base_uv_transform => {
@@ -67,7 +82,7 @@ impl Draft {
         let pair = |pair: Vec2| json!(pair.to_array().map(number));
         let definition = without_defaults([
             ("name", json!(material.name), Value::Null),
-            ("shader", json!(if material.shading == Shading::Unlit { "unlit" } else { "lit" }), json!("lit")),
+            ("shader", json!(format!("{:?}", material.shading).to_lowercase()), json!("lit")),
             ("tint", color(material.base_color), color(Vec4::ONE)),
             (
                 "emissiveColor",
@@ -81,6 +96,11 @@ impl Draft {
             ("doubleSided", json!(material.double_sided), json!(false)),
             ("uvScale", pair(transform.scale), pair(Vec2::ONE)),
             ("uvOffset", pair(transform.offset), pair(Vec2::ZERO)),
+            (
+                "toon",
+                if material.shading == Shading::Toon { toon::block(&material.toon) } else { json!({}) },
+                json!({}),
+            ),
         ]);
         Ok(self.add_json("materials/", &stem, "dh-mat", &definition))
     }
@@ -114,17 +134,4 @@ fn spell(sampler: Sampler) -> Option<(&'static str, &'static str)> {
     let mut pairs = FILTERS.into_iter().flat_map(|filter| WRAPS.map(|wrap| (filter, wrap)));
     let found = pairs.find(|(filter, wrap)| sampler_of(Sampler::default(), Some(filter.0), Some(wrap.0)) == sampler);
     found.map(|(filter, wrap)| (filter.1, wrap.1))
-}
-
-fn without_defaults<const N: usize>(members: [(&str, Value, Value); N]) -> Value {
-    members.into_iter().filter(|(_, value, default)| value != default).map(|(key, value, _)| (key, value)).collect()
-}
-
-/// The shortest spelling that reads back as the same number, with no point in a whole one.
-fn number(value: f32) -> Value {
-    value.to_string().parse().unwrap_or_default()
-}
-
-fn color(linear: Vec4) -> Value {
-    json!(map_rgb(linear, srgb_from_linear).to_array().map(|channel| number((channel * 1e4).round() / 1e4)))
 }

@@ -1,8 +1,13 @@
 //! Writes a source pallet from a model file.
 
+mod avatar;
+mod json;
 mod material;
+mod targets;
+mod toon;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt::Display;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -10,9 +15,11 @@ use std::path::Path;
 use bytes::Bytes;
 use serde_json::{Value, json};
 
+use self::json::{tidy, without_defaults};
+use self::targets::Targets;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::pallet::{MANIFEST, check_id};
-use crate::scene::{Image, Scene, Shared};
+use crate::scene::{Image, Part, Scene, Shared};
 use crate::stage::Asset;
 
 /// The files of a new pallet, by path.
@@ -45,60 +52,50 @@ impl Draft {
         }
 
         let mut patches = vec![json!({ "$type": "dh.import-model", "path": copied(model.path()) })];
-        patches.extend(draft.bind_materials(&asset.scene));
-        let extension = if model.has_extension("vrm") { "dh-avatar" } else { "dh-obj" };
-        draft.add_json(
-            "",
-            &slug(model.stem(), "model"),
-            extension,
-            &json!({ "name": model.stem(), "patches": patches }),
-        );
-        draft
-            .files
-            .insert(MANIFEST.to_owned(), tidy(&json!({ "id": id, "name": model.stem(), "version": "1.0.0" })).into());
+        let (scene, stem) = (&asset.scene, slug(model.stem(), "model"));
+        let targets = Targets::new(scene);
+        patches.extend(draft.bind_materials(scene, &targets));
+        patches.extend(draft.add_rig(scene, &targets, &stem));
+        let object = without_defaults([
+            ("name", json!(model.stem()), Value::Null),
+            ("patches", patches.into(), Value::Null),
+            ("components", draft.springs(scene, &targets).into(), json!([])),
+            ("expressions", draft.expressions(scene).into(), json!({})),
+        ]);
+        let is_avatar = model.has_extension("vrm") || scene.rig.as_ref().is_some_and(|rig| rig.is_vrm);
+        draft.add_json("", &stem, if is_avatar { "dh-avatar" } else { "dh-obj" }, &object);
+        let manifest = without_defaults([
+            ("id", json!(id), Value::Null),
+            ("name", json!(model.stem()), Value::Null),
+            ("version", json!("1.0.0"), Value::Null),
+            ("author", json!(draft.pass_on_licence(scene, model.name())), json!("")),
+        ]);
+        draft.files.insert(MANIFEST.to_owned(), tidy(&manifest).into());
         draft.diagnostics = draft.diagnostics.iter().map(|diagnostic| diagnostic.clone().in_file(model)).collect();
         Ok(draft)
     }
 
-    fn bind_materials(&mut self, scene: &Scene) -> Vec<Value> {
-        let paths = scene.paths();
-        let (mut name_counts, mut path_counts) = (HashMap::<&str, u32>::new(), HashMap::<&str, u32>::new());
-        for (node, path) in scene.nodes.iter().zip(&paths).filter(|(node, _)| node.mesh.is_some()) {
-            *name_counts.entry(&node.name).or_default() += 1;
-            *path_counts.entry(path).or_default() += 1;
-        }
+    fn bind_materials(&mut self, scene: &Scene, targets: &Targets<'_>) -> Vec<Value> {
         let (mut written, mut patches) = (HashMap::new(), Vec::new());
-        for (node, path) in scene.nodes.iter().zip(&paths) {
-            for (slot, part) in node.mesh.iter().flat_map(|mesh| &mesh.parts).enumerate() {
-                let material = &part.material;
-                let stays = |reason: &str| {
-                    let message = format!("material `{}` stays with the model: {reason}", material.name);
-                    Diagnostic::warning(
-                        Code::NotConverted,
-                        message,
-                        "it still draws; to edit it, change the model or bind a .dh-mat",
-                    )
-                };
-                if path_counts[path.as_str()] > 1 {
-                    self.diagnostics
-                        .push(stays(&format!("several nodes have the path `{path}`, so no patch can target one")));
-                    continue;
-                }
-                let target = if name_counts[node.name.as_str()] == 1
-                    && path_counts.get(node.name.as_str()).is_none_or(|_| *path == node.name)
-                {
-                    &node.name
-                } else {
-                    path
-                };
-                match written.entry(material).or_insert_with(|| self.add_material(material)) {
-                    Ok(file) => patches
-                        .push(json!({ "$type": "dh.set-material", "target": target, "slot": slot, "path": file })),
-                    Err(reason) => self.diagnostics.push(stays(reason)),
-                }
+        for (node, mesh) in scene.meshes() {
+            for (slot, Part { material, .. }) in mesh.parts.iter().enumerate() {
+                let patch = targets.of(node).and_then(|target| {
+                    let path = written.entry(material).or_insert_with(|| self.add_material(material)).clone()?;
+                    Ok(json!({ "$type": "dh.set-material", "target": target, "slot": slot, "path": path }))
+                });
+                patches.extend(self.unless_it_stays(format_args!("material `{}`", material.name), patch));
             }
         }
         patches
+    }
+
+    /// Gives what was converted, or says why `subject` could not be.
+    fn unless_it_stays<T>(&mut self, subject: impl Display, converted: Result<T, String>) -> Option<T> {
+        let stays = |reason| {
+            let remedy = "it still works; to edit it, change the model or write a definition that replaces it";
+            Diagnostic::warning(Code::NotConverted, format!("{subject} stays with the model: {reason}"), remedy)
+        };
+        self.diagnostics.ok(converted.map_err(stays))
     }
 
     /// Adds a file under the first free name, and gives its path.
@@ -166,39 +163,4 @@ fn slug(name: &str, fallback: &str) -> String {
         }
         slug => slug,
     }
-}
-
-/// JSON as a person lays it out: a line for each key and each patch, with vectors and patches on one line.
-fn tidy(json: &Value) -> String {
-    fn inline(value: &Value) -> String {
-        match value {
-            Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-            Value::Object(members) => {
-                format!(
-                    "{{ {} }}",
-                    members
-                        .iter()
-                        .map(|(key, value)| format!("{}: {}", json!(key), inline(value)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
-            }
-            scalar => scalar.to_string(),
-        }
-    }
-    fn block(value: &Value, indent: &str) -> String {
-        let inner = format!("{indent}  ");
-        let (lines, [open, close]): (Vec<_>, _) = match value {
-            Value::Object(members) => (
-                members.iter().map(|(key, value)| format!("{inner}{}: {}", json!(key), block(value, &inner))).collect(),
-                ['{', '}'],
-            ),
-            Value::Array(items) if items.iter().any(Value::is_object) => {
-                (items.iter().map(|item| format!("{inner}{}", inline(item))).collect(), ['[', ']'])
-            }
-            other => return inline(other),
-        };
-        format!("{open}\n{}\n{indent}{close}", lines.join(",\n"))
-    }
-    block(json, "") + "\n"
 }

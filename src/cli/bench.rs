@@ -14,9 +14,6 @@ use crate::stage::{Frame, Input, Stager};
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
-    /// How many frames to time
-    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    frames: u32,
     #[command(flatten)]
     shot: Shot,
 }
@@ -41,23 +38,27 @@ pub fn run(args: &Args) -> Result<Finding> {
     let since = |start: Instant| start.elapsed().as_secs_f64() * 1e3;
     let start = Instant::now();
     let mut renderer = Renderer::start();
-    let stage = Stager::default().stage(&Input::one(&args.subject.input, &args.subject.open)?, &args.shot)?;
-    let first = stage.frame(&args.shot)?;
+    let mut stage = Stager::default().stage(&Input::one(&args.subject.input, &args.subject.open)?, &args.shot)?;
+    let (first, frames) = (stage.frame(&args.shot)?, args.shot.frames.unwrap_or(20));
     let load_ms = since(start);
     renderer.draw(&first, Output::Display)?;
     renderer.gpu()?.finish()?;
     let first_frame_ms = since(start) - load_ms;
 
+    let shots: Vec<_> = (1..=frames).map(|step| moved(&first, step)).collect();
     let (mut cpu_times, mut frame_times) = (Vec::new(), Vec::new());
-    for step in 1..=args.frames {
-        let (shot, start) = (moved(&first, step), Instant::now());
-        renderer.draw(&stage.frame(&shot)?, Output::Display)?;
+    for (shot, step) in shots.iter().zip(1..) {
+        let start = Instant::now();
+        if stage.is_moving() {
+            stage.seek(shot, shot.frame_time_s(step))?;
+        }
+        renderer.draw(&stage.frame(shot)?, Output::Display)?;
         cpu_times.push(since(start));
         renderer.gpu()?.finish()?;
         frame_times.push(since(start));
     }
     // Timestamps slow a frame, so they get frames of their own.
-    let timed = (1..=args.frames.min(9)).map(|step| renderer.time_passes(&stage.frame(&moved(&first, step))?));
+    let timed = shots.iter().take(9).map(|shot| renderer.time_passes(&stage.frame(shot)?));
     let timed = timed.collect::<Result<Vec<_>>>()?;
     let pass_time =
         |name| median(timed.iter().flatten().filter(|(pass, _)| *pass == name).map(|(_, ms)| *ms).collect());
@@ -67,7 +68,7 @@ pub fn run(args: &Args) -> Result<Finding> {
         first_frame_ms,
         frame_ms: median(frame_times),
         cpu_frame_ms: median(cpu_times),
-        frames: args.frames,
+        frames,
         triangles: stage.posed.triangle_count(),
         adapter: renderer.gpu()?.name(),
         passes: timed[0].iter().map(|&(name, _)| (name.to_owned(), pass_time(name).into())).collect(),

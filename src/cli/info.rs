@@ -4,11 +4,13 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Finding, Subject, print, print_json, tell};
+use crate::animate::with_binds;
+use crate::avatar::face_report;
 use crate::diagnostic::{Diagnostics, Printable, Result};
 use crate::profile::{Profile, PropertyTable};
-use crate::scene::Transform;
+use crate::scene::{Scene, Shared, Transform};
 use crate::shot::Shot;
-use crate::stage::{Asset, Input, Posed};
+use crate::stage::{Input, Player, Posed};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -29,8 +31,14 @@ struct Report<'a> {
     shapes: BTreeMap<&'a str, f32>,
     /// Each one's length in seconds.
     clips: BTreeMap<&'a str, f32>,
-    /// Standard bones; only a rig names any.
-    rig: BTreeMap<&'a str, &'a str>,
+    /// The path of each standard bone.
+    rig: serde_json::Map<String, serde_json::Value>,
+    /// One line on the eyes and the eyelids.
+    face: Option<String>,
+    /// How strongly each shows.
+    expressions: BTreeMap<&'a str, f32>,
+    springs: BTreeMap<&'static str, usize>,
+    licences: Vec<BTreeMap<&'a str, &'a str>>,
     materials: Vec<MaterialReport<'a>>,
     diagnostics: &'a Diagnostics,
 }
@@ -61,22 +69,25 @@ struct MaterialReport<'a> {
 pub fn run(args: &Args) -> Result<Finding> {
     args.shot.validate()?;
     let profiles = args.shot.profiles()?;
-    let mut asset = Input::one(&args.subject.input, &args.subject.open)?.load()?;
-    let posed = Posed::new(&asset.scene, &args.shot).map_err(|error| error.in_file(&asset.input))?;
-    asset.diagnostics.extend(posed.diagnostics.iter().map(|fault| fault.clone().in_file(&asset.input)));
+    let asset =
+        Shared::new(Input::one(&args.subject.input, &args.subject.open)?.load()?.with_shapes(args.shot.blend_shapes));
+    let mut player = Player::new(asset.clone(), &args.shot)?;
+    let posed = player.seek(&args.shot, args.shot.time.into())?;
+    let mut diagnostics = player.diagnostics(&posed);
     for material in asset.scene.materials() {
-        asset.diagnostics.extend(profiles.list().iter().filter_map(|profile| profile.substitution(material)));
+        diagnostics.extend(profiles.list().iter().filter_map(|profile| profile.substitution(material)));
     }
-    let report = Report::new(&asset, &posed, profiles.list());
+    let report = Report::new(&asset.scene, &posed, profiles.list(), &diagnostics);
     if args.subject.json { print_json(&report) } else { print(&report) }?;
-    asset.diagnostics.faults().for_each(tell);
-    Ok(Finding::when(asset.diagnostics.has_errors()))
+    diagnostics.faults().for_each(tell);
+    Ok(Finding::when(diagnostics.has_errors()))
 }
 
 impl<'a> Report<'a> {
-    fn new(Asset { scene, diagnostics, .. }: &'a Asset, posed: &Posed, profiles: &[Profile]) -> Self {
+    fn new(scene: &'a Scene, posed: &Posed, profiles: &[Profile], diagnostics: &'a Diagnostics) -> Self {
+        let paths = scene.paths();
         let mut nodes: Vec<NodeReport<'_>> = Vec::new();
-        for ((node, path), world) in scene.nodes.iter().zip(scene.paths()).zip(&posed.pose.world_from_node) {
+        for ((node, path), world) in scene.nodes.iter().zip(paths.iter().cloned()).zip(&posed.pose.world_from_node) {
             nodes.push(NodeReport {
                 name: &node.name,
                 path,
@@ -110,7 +121,11 @@ impl<'a> Report<'a> {
                     .iter()
                     .map(|(key, place)| (key.as_str(), format!("{}:{}", place.file.name, place.line)))
                     .collect(),
-                table: profile.properties(material),
+                table: profile.properties(
+                    with_binds(material, &scene.expressions, &posed.pose.expression_weights)
+                        .as_ref()
+                        .unwrap_or(material),
+                ),
             })
         });
         Self {
@@ -121,7 +136,22 @@ impl<'a> Report<'a> {
             lights: posed.lights.len(),
             shapes,
             clips: scene.clips.iter().map(|clip| (clip.name.as_str(), clip.duration_s())).collect(),
-            rig: BTreeMap::new(),
+            rig: (scene.rig.iter().flat_map(|rig| rig.bones.iter()))
+                .map(|(bone, node)| (bone.name().to_owned(), paths[node].clone().into()))
+                .collect(),
+            face: face_report(scene),
+            expressions: (scene.expressions.iter().map(|own| own.name.as_str()))
+                .zip(posed.pose.expression_weights.iter().copied())
+                .collect(),
+            springs: [
+                ("chains", scene.springs.len()),
+                ("joints", scene.springs.iter().map(|chain| chain.joints.len()).sum()),
+                ("colliders", scene.colliders.len()),
+            ]
+            .into(),
+            licences: (scene.licences.iter())
+                .map(|licence| licence.terms.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect())
+                .collect(),
             materials: materials.collect(),
             diagnostics,
         }
@@ -136,6 +166,11 @@ impl fmt::Display for Report<'_> {
         if !self.cameras.is_empty() {
             write!(f, "\nCameras    {}", Printable(&self.cameras.join(", ")))?;
         }
+        if self.springs["chains"] > 0 {
+            let [chains, joints, colliders] = ["chains", "joints", "colliders"].map(|key| self.springs[key]);
+            write!(f, "\nSprings    {chains} chains, {joints} joints, {colliders} authored colliders")?;
+        }
+        self.face.iter().try_for_each(|face| write!(f, "\nFace       {}", Printable(face)))?;
         write!(f, "\n\nNodes")?;
         for node in &self.nodes {
             write!(f, "\n{:indent$}{}", "", Printable(node.name), indent = 2 + 2 * node.depth)?;
@@ -143,14 +178,14 @@ impl fmt::Display for Report<'_> {
                 write!(f, "  [{}]", Printable(&node.materials.join(", ")))?;
             }
         }
-        if !self.clips.is_empty() {
-            write!(f, "\n\nClips")?;
-            self.clips.iter().try_for_each(|(name, seconds)| write!(f, "\n  {}  {seconds:.2} s", Printable(name)))?;
-        }
-        if !self.shapes.is_empty() {
-            write!(f, "\n\nBlend shapes")?;
-            self.shapes.iter().try_for_each(|(name, weight)| write!(f, "\n  {} = {weight}", Printable(name)))?;
-        }
+        let name = |path: &serde_json::Value| {
+            path.as_str().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned()
+        };
+        section(f, "Rig", self.rig.iter().map(|(bone, path)| format!("{bone:<24} {}", name(path))))?;
+        section(f, "Clips", self.clips.iter().map(|(name, seconds)| format!("{name}  {seconds:.2} s")))?;
+        section(f, "Expressions", self.expressions.iter().map(|(name, weight)| format!("{name} = {weight}")))?;
+        section(f, "Blend shapes", self.shapes.iter().map(|(name, weight)| format!("{name} = {weight}")))?;
+        section(f, "Licence", self.licences.iter().flatten().map(|(key, value)| format!("{key:<24} {value}")))?;
         for MaterialReport { name, profile, table, origins, .. } in &self.materials {
             write!(f, "\n\nMaterial {} in {profile}: {}, queue {}", Printable(name), table.shader, table.queue)?;
             table
@@ -166,4 +201,13 @@ impl fmt::Display for Report<'_> {
         }
         Ok(())
     }
+}
+
+/// A heading and its lines, unless there are none.
+fn section(f: &mut fmt::Formatter<'_>, heading: &str, lines: impl Iterator<Item = String>) -> fmt::Result {
+    let mut lines = lines.peekable();
+    if lines.peek().is_some() {
+        write!(f, "\n\n{heading}")?;
+    }
+    lines.try_for_each(|line| write!(f, "\n  {}", Printable(&line)))
 }

@@ -1,8 +1,10 @@
 //! Pictures into image files.
 
+mod gif;
+mod sequence;
 mod sheet;
 
-use std::io::{BufWriter, Seek, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,12 +12,14 @@ use image::buffer::ConvertBuffer;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
+pub use self::sequence::{Animation, FrameNames};
 pub use self::sheet::ContactSheet;
 use crate::diagnostic::{Code, Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Png,
+    Gif,
     Jpeg,
     Webp,
     Exr,
@@ -26,11 +30,12 @@ impl Format {
     pub fn of(path: &Path) -> Result<Self> {
         match ImageFormat::from_path(path) {
             Ok(ImageFormat::Png) => Ok(Self::Png),
+            Ok(ImageFormat::Gif) => Ok(Self::Gif),
             Ok(ImageFormat::Jpeg) => Ok(Self::Jpeg),
             Ok(ImageFormat::WebP) => Ok(Self::Webp),
             Ok(ImageFormat::OpenExr) => Ok(Self::Exr),
             _ => {
-                let remedy = "end the name in .png, .jpg, .webp or .exr, or in / for a folder";
+                let remedy = "end the name in .png, .gif, .jpg, .webp or .exr, or in / for a folder";
                 Err(Diagnostic::error(Code::Usage, "the name picks no image format that palletview writes", remedy)
                     .in_file(path.display()))
             }
@@ -43,6 +48,7 @@ pub fn save(picture: &RgbaImage, path: &Path, notes: &[(&str, &str)]) -> Result<
     let format = Format::of(path)?;
     write_atomically(path, |file| match format {
         Format::Png => encode_png(picture, notes, file).map_err(io::Error::other),
+        Format::Gif => gif::encode(|| std::iter::once(Ok(picture.clone())), 1.0, file),
         Format::Jpeg => {
             let opaque: RgbImage = picture.convert();
             opaque.write_with_encoder(JpegEncoder::new_with_quality(file, 93)).map_err(io::Error::other)
@@ -61,10 +67,15 @@ pub fn save_text(text: &str, path: &Path) -> Result<()> {
     write_atomically(path, |file| file.write_all(text.as_bytes()))
 }
 
-fn encode_png(picture: &RgbaImage, notes: &[(&str, &str)], file: impl Write + Seek) -> Result<(), png::EncodingError> {
-    let mut encoder = png::Encoder::new(file, picture.width(), picture.height());
+fn png_encoder<W: Write>(file: W, (width, height): (u32, u32)) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
+    encoder
+}
+
+fn encode_png(picture: &RgbaImage, notes: &[(&str, &str)], file: impl Write) -> Result<(), png::EncodingError> {
+    let mut encoder = png_encoder(file, picture.dimensions());
     for (key, text) in notes {
         encoder.add_itxt_chunk((*key).to_owned(), (*text).to_owned())?;
     }

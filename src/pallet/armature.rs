@@ -22,7 +22,7 @@ pub fn set_parent(scene: &mut Scene, node: usize, parent: usize, keep_world: boo
 /// have them, so clothes follow a body that was posed before the link as well as after it.
 pub fn merge(scene: &mut Scene, source: usize, target: usize) -> Result<()> {
     refuse_loop(scene, source, target)?;
-    let (in_source, in_target) = (scene.subtree(source), scene.subtree(target));
+    let (in_source, in_target) = (scene.subtrees([source]), scene.subtrees([target]));
     let is_bone = |index: &usize| scene.nodes[*index].mesh.is_none();
     let mut leaders = HashMap::new();
     for bone in (0..scene.nodes.len())
@@ -70,7 +70,7 @@ pub fn merge(scene: &mut Scene, source: usize, target: usize) -> Result<()> {
 
 /// Removes a node and all under it. What was weighted to a removed bone stays put, and follows that node's parent.
 pub fn remove(scene: &mut Scene, removed: usize) -> Result<()> {
-    let (inside, heir) = (scene.subtree(removed), scene.nodes[removed].parent);
+    let (inside, heir) = (scene.subtrees([removed]), scene.nodes[removed].parent);
     let heir_from_world = scene.world_from(heir).inverse();
     let mut repaired = Vec::new();
     for (index, node) in scene.nodes.iter().enumerate().filter(|(index, _)| !inside[*index]) {

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::definition::{APPENDED, INHERITS, MaterialDefinition, ObjectDefinition, Reference, TextureDefinition};
+use super::definition::{
+    APPENDED, INHERITS, MaterialDefinition, ObjectDefinition, Reference, RigDefinition, TextureDefinition,
+};
 use super::{Kind, Pallet, Workspace, schema, split_barcode};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Place, Result};
 use crate::import::{Context, Model, import_model};
@@ -101,8 +103,12 @@ impl<'a> Loader<'a> {
                     ..Material::default()
                 }))
             }),
+            Some(Kind::Rig) if self.is_thorough => self.read_rig(file).map(|_| Scene::default()),
+            Some(Kind::Rig) => {
+                Err(Diagnostic::error(Code::Usage, "a rig has no picture", "open an avatar that sets it"))
+            }
             _ => self.read_json(file).and_then(|_| {
-                let message = "palletview does not read maps or rigs";
+                let message = "palletview does not read maps";
                 Err(Diagnostic::error(Code::Unsupported, message, "open the objects that it refers to").in_file(file))
             }),
         };
@@ -149,6 +155,7 @@ impl<'a> Loader<'a> {
         let wanted = match kind {
             Kind::Object => "an object (.dh-obj or .dh-avatar)",
             Kind::Material => "a material (.dh-mat)",
+            Kind::Rig => "a rig (.dh-rig)",
             _ => "a definition of this kind",
         };
         Err(Diagnostic::error(
@@ -192,10 +199,11 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn read_json(&mut self, file: &File) -> Result<Json> {
-        static SCHEMAS: LazyLock<[(Kind, Value); 3]> = LazyLock::new(|| {
+        static SCHEMAS: LazyLock<[(Kind, Value); 4]> = LazyLock::new(|| {
             [
                 (Kind::Object, schema::schema_of::<ObjectDefinition>()),
                 (Kind::Material, schema::schema_of::<MaterialDefinition>()),
+                (Kind::Rig, schema::schema_of::<RigDefinition>()),
                 (Kind::Texture, schema::schema_of::<TextureDefinition>()),
             ]
         });

@@ -71,7 +71,15 @@ impl Loader<'_> {
         let roughness_map = scalar_map(&textures.roughness, "roughness", Channel::Green);
         let glow = if textures.emissive.is_some() { Vec3::ONE } else { Vec3::ZERO };
         let base_color = definition.tint.map_or(Vec4::ONE, |tint| tint.linear);
-        Material {
+        let toon_maps = [
+            &textures.shade,
+            &textures.shading_shift,
+            &textures.rim,
+            &textures.outline_width,
+            &textures.uv_animation_mask,
+        ];
+        let toon_maps = toon_maps.map(&mut texture);
+        let material = Material {
             name: definition.name.unwrap_or_else(|| file.stem().to_owned()),
             shading,
             base_color,
@@ -106,26 +114,31 @@ impl Loader<'_> {
             matcap: texture(&textures.matcap),
             matcap_mask_map: texture(&textures.matcap_mask),
             matcap_multiplies: definition.matcap_blend == Some(MatcapBlend::Multiply),
-            unity: default.unity,
             file: Some(file.to_string()),
             origins: origins(json),
+            ..default
+        };
+        if shading != Shading::Toon {
+            return material;
         }
+        Material { toon: self.toon(definition.toon.unwrap_or_default(), toon_maps, &material), ..material }
     }
 
     fn shading(&mut self, definition: &MaterialDefinition) -> Shading {
-        let (name, place) = match (&definition.shader, &definition.water) {
-            (_, Some(Located { place, .. })) | (Some(Located { value: Shader::Water, place }), _) => ("water", place),
-            (Some(Located { value: Shader::Toon, place }), _) => ("toon", place),
+        let place = match (&definition.shader, &definition.water) {
+            (_, Some(Located { place, .. })) | (Some(Located { value: Shader::Water, place }), _) => place,
+            (Some(Located { value: Shader::Toon, .. }), _) => return Shading::Toon,
+            (None, _) if definition.toon.is_some() => return Shading::Toon,
             (Some(Located { value: Shader::Unlit, .. }), _) => return Shading::Unlit,
             (Some(Located { value: Shader::Glass, .. }), _) => return Shading::Glass,
             _ => return Shading::Lit,
         };
-        let message = format!("palletview does not draw `{name}`, so this material is shown as `lit`");
-        self.diagnostics.push(Diagnostic::error(Code::Unsupported, message, "use `lit`, `unlit` or `glass`").at(place));
+        let message = "palletview does not draw `water`, so this material is shown as `lit`";
+        self.diagnostics.push(Diagnostic::error(Code::Unsupported, message, "use another shader").at(place));
         Shading::Lit
     }
 
-    fn clamped(&mut self, number: Option<Located<f32>>, range: RangeInclusive<f32>) -> Option<f32> {
+    pub(super) fn clamped(&mut self, number: Option<Located<f32>>, range: RangeInclusive<f32>) -> Option<f32> {
         let Located { value, place } = number?;
         let clamped = value.clamp(*range.start(), *range.end());
         if clamped != value {

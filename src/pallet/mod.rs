@@ -6,8 +6,11 @@ mod dependency;
 mod loader;
 mod material;
 mod object;
+mod rig;
 mod schema;
+mod spring;
 mod texture;
+mod toon;
 mod workspace;
 
 use std::path::{Path, PathBuf};

@@ -4,9 +4,10 @@ use glam::Affine3A;
 
 use super::definition::{Component, ImportObject, LinkMode, ObjectDefinition, Patch, Reference, Renderer, Target};
 use super::{Kind, Loader, armature};
+use crate::avatar::guess_bones;
 use crate::diagnostic::{Code, Diagnostic, Place, Result, suggest};
 use crate::limits;
-use crate::scene::{Mesh, Node, Scene, Transform};
+use crate::scene::{Bone, Mesh, Node, Scene, Transform};
 use crate::source::{File, Located};
 
 impl Loader<'_> {
@@ -35,20 +36,32 @@ impl Loader<'_> {
                 }
             }
         }
-        for Located { value, place } in definition.components {
-            match value {
-                Component::Renderer(renderer) => self.set_renderer(&mut scene, &renderer),
-                Component::SpringBone(_) | Component::SpringCollider(_) | Component::PhysicsProp(_) => {
-                    self.note_idle(&place)
-                }
-            }
+        // Colliders come last, since those that are fitted to the body leave out whatever swings.
+        let (mut components, has_nodes) = (definition.components, !scene.nodes.is_empty());
+        components.sort_by_key(|component| matches!(component.value, Component::SpringCollider(_)));
+        for Located { value, place } in components.into_iter().filter(|_| !lacks_an_import || has_nodes) {
+            let applied = self.attach(&mut scene, value, &place);
+            self.diagnostics.ok(applied.map_err(|error| error.at(&place)));
         }
+        for (name, written) in definition.expressions {
+            written.into_iter().for_each(|written| self.set_expression(&mut scene, name.clone(), written));
+        }
+        scene.rest_expression = definition.rest_expression.or(scene.rest_expression);
         Ok(scene)
     }
 
-    fn note_idle(&mut self, place: &Place) {
-        let message = "this does not change the stored pose, and is neither applied nor checked";
-        self.diagnostics.push(Diagnostic::note(Code::Unsupported, message, "check it in DigitalHeaven").at(place));
+    fn attach(&mut self, scene: &mut Scene, component: Component, place: &Place) -> Result<()> {
+        match component {
+            Component::Renderer(renderer) => self.set_renderer(scene, &renderer),
+            Component::SpringBone(spring) => self.add_spring(scene, *spring, place)?,
+            Component::SpringCollider(collider) => self.add_collider(scene, collider, place)?,
+            Component::PhysicsProp(_) => {
+                let message = "this changes no picture, and is neither applied nor checked";
+                self.diagnostics
+                    .push(Diagnostic::note(Code::Unsupported, message, "check it in DigitalHeaven").at(place));
+            }
+        }
+        Ok(())
     }
 
     fn apply(&mut self, scene: &mut Scene, patch: Patch, place: &Place) -> Result<()> {
@@ -59,7 +72,7 @@ impl Loader<'_> {
             }
             Patch::ImportObject(import) => self.import_object(scene, import)?,
             Patch::SetMaterial { target, slot, path } => self.set_material(scene, &target, slot, &path)?,
-            Patch::SetRig(_) => self.note_idle(place),
+            Patch::SetRig { target, path } => self.set_rig(scene, target.as_ref(), &path, place)?,
             Patch::RemoveObject { target } => armature::remove(scene, find(scene, &target)?)?,
             Patch::SetBlendshape { target, name, weight } => {
                 set_shape(&mut meshes_at(scene, &target)?, &name.value, &name.place, &weight)?
@@ -152,23 +165,30 @@ impl Loader<'_> {
 
 fn under_root(scene: Scene, root_name: Option<String>) -> Scene {
     let Some(name) = root_name else { return scene };
-    let mut rooted = Scene { nodes: vec![Node { name, ..Node::default() }], clips: Vec::new() };
+    let mut rooted = Scene { nodes: vec![Node { name, ..Node::default() }], ..Scene::default() };
     rooted.append(scene, Some(0));
     rooted
 }
 
 fn find(scene: &Scene, target: &Target) -> Result<usize> {
-    scene.find(&target.value).map_err(|error| error.at(&target.place))
+    or_guessed_bone(scene, target, scene.find(&target.value))
 }
 
-fn find_parent(scene: &Scene, target: &Target) -> Result<usize> {
-    scene.find_parent(&target.value).map_err(|error| error.at(&target.place))
+pub(super) fn find_parent(scene: &Scene, target: &Target) -> Result<usize> {
+    or_guessed_bone(scene, target, scene.find_parent(&target.value))
+}
+
+/// A standard bone's name works even before any rig is set.
+fn or_guessed_bone(scene: &Scene, target: &Target, found: Result<usize>) -> Result<usize> {
+    let guessed =
+        || Bone::named(&target.value).filter(|_| scene.rig.is_none()).and_then(|bone| guess_bones(scene)?[bone]);
+    found.or_else(|error| guessed().ok_or_else(|| error.at(&target.place)))
 }
 
 /// The target's mesh, or else those under it.
 fn meshes_at<'a>(scene: &'a mut Scene, target: &Target) -> Result<Vec<&'a mut Mesh>> {
     let node = scene.find_mesh(&target.value).map_err(|error| error.at(&target.place))?;
-    let inside = scene.nodes[node].mesh.is_none().then(|| scene.subtree(node));
+    let inside = scene.nodes[node].mesh.is_none().then(|| scene.subtrees([node]));
     let meshes: Vec<_> = match inside {
         Some(inside) => scene
             .nodes
@@ -188,14 +208,18 @@ fn meshes_at<'a>(scene: &'a mut Scene, target: &Target) -> Result<Vec<&'a mut Me
     if meshes.is_empty() { Err(none().at(&target.place)) } else { Ok(meshes) }
 }
 
-fn set_shape(meshes: &mut [&mut Mesh], name: &str, place: &Place, weight: &Located<f32>) -> Result<()> {
-    if !(0.0..=1.0).contains(&weight.value) {
-        let remedy = "give a weight from 0 to 1; Unity's 100 is 1 here";
-        return Err(Diagnostic::error(Code::BadValue, format!("the weight {} is out of range", weight.value), remedy)
-            .at(&weight.place));
+pub(super) fn check_weight(Located { value, place }: &Located<f32>) -> Result<f32> {
+    if (0.0..=1.0).contains(value) {
+        return Ok(*value);
     }
+    let remedy = "give a weight from 0 to 1; Unity's 100 is 1 here";
+    Err(Diagnostic::error(Code::BadValue, format!("the weight {value} is out of range"), remedy).at(place))
+}
+
+fn set_shape(meshes: &mut [&mut Mesh], name: &str, place: &Place, weight: &Located<f32>) -> Result<()> {
+    let weight = check_weight(weight)?;
     let named = meshes.iter_mut().flat_map(|mesh| &mut mesh.shapes).filter(|shape| shape.name == name);
-    if named.map(|shape| shape.weight = weight.value).count() > 0 {
+    if named.map(|shape| (shape.weight, shape.is_set) = (weight, true)).count() > 0 {
         return Ok(());
     }
     let remedy = suggest(name, meshes.iter().flat_map(|mesh| &mesh.shapes).map(|shape| &shape.name));

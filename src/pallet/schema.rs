@@ -6,18 +6,20 @@ use serde_json::Value;
 
 use super::Kind;
 use super::definition::{
-    Config, Manifest, MaterialDefinition, ObjectDefinition, TextureDefinition, TextureSettings, UnityOverrideDefinition,
+    Config, Manifest, MaterialDefinition, ObjectDefinition, RigDefinition, TextureDefinition, TextureSettings,
+    UnityOverrideDefinition,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Json, Member};
 
 /// Each kind of file's name and schema.
-pub fn schemas() -> [(&'static str, Value); 8] {
+pub fn schemas() -> [(&'static str, Value); 9] {
     [
         ("pallet", schema_of::<Manifest>()),
         ("dh-config", schema_of::<Config>()),
         ("dh-obj", schema_of::<ObjectDefinition>()),
         ("dh-avatar", schema_of::<ObjectDefinition>()),
+        ("dh-rig", schema_of::<RigDefinition>()),
         ("dh-mat", schema_of::<MaterialDefinition>()),
         ("dh-tex", schema_of::<TextureDefinition>()),
         ("dh-tex-settings", schema_of::<TextureSettings>()),

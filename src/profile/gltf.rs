@@ -4,10 +4,31 @@ use glam::{Affine2, Vec3};
 
 use super::surface::{CUTOUT_QUEUE, OPAQUE_QUEUE, TRANSPARENT_QUEUE};
 use super::{Blend, Faces, Maps, PropertyTable, Remap, Slot, Surface};
-use crate::scene::{AlphaMode, Channel, Lane, Material, Shading, Texture};
+use crate::scene::{AlphaMode, Channel, Lane, Material, Sampling, Shading, Texture};
 use crate::texels::Encoding;
 
 pub fn surface(material: &Material) -> Surface {
+    let surface = physical_surface(material);
+    if material.shading != Shading::Toon {
+        return surface;
+    }
+    let (toon, mut maps) = (&material.toon, Maps::default());
+    for slot in [Slot::Base, Slot::Normal, Slot::Emission, Slot::Matcap] {
+        maps.0[slot as usize] = surface.maps.get(slot).cloned();
+    }
+    maps.bind(Slot::Shade, toon.shade_map.as_ref(), Encoding::Srgb);
+    maps.bind(Slot::Rim, toon.rim_map.as_ref(), Encoding::Srgb);
+    maps.bind_lanes(Slot::ShadingShift, red(&toon.shading_shift_map));
+    maps.bind_lanes(Slot::OutlineWidth, red(&toon.outline_width_map).filter(|_| toon.has_outline()));
+    maps.bind_lanes(Slot::UvAnimationMask, red(&toon.uv_animation_mask).filter(|_| toon.moves()));
+    Surface { maps, uses_vertex_colors: false, toon: Some(toon.clone()), ..surface }
+}
+
+fn red(map: &Option<Texture>) -> Option<(Vec<Lane>, Sampling)> {
+    map.as_ref().map(|map| (vec![map.lane(Channel::Red)], map.sampling))
+}
+
+fn physical_surface(material: &Material) -> Surface {
     let mut maps = Maps::default();
     for (slot, map, encoding) in [
         (Slot::Base, &material.base_color_map, Encoding::Srgb),
@@ -25,7 +46,7 @@ pub fn surface(material: &Material) -> Surface {
         (Slot::DetailMask, &material.detail_mask_map),
         (Slot::MatcapMask, &material.matcap_mask_map),
     ] {
-        maps.bind_lanes(slot, map.as_ref().map(|map| (vec![map.lane(Channel::Red)], map.sampling)));
+        maps.bind_lanes(slot, red(map));
     }
     let mask = material.metallic_map.as_ref().or(material.roughness_map.as_ref());
     maps.bind_lanes(
@@ -50,6 +71,7 @@ pub fn surface(material: &Material) -> Surface {
         detail_scales: Vec3::ONE,
         matcap_multiplies: material.matcap_multiplies,
         ior: material.ior,
+        toon: None,
         cutoff: material.alpha_mode.cutoff(),
         soft_cutout: !is_glass,
         blend: match material.alpha_mode {
@@ -74,7 +96,9 @@ fn queue(material: &Material) -> i32 {
         _ if material.shading == Shading::Glass => TRANSPARENT_QUEUE,
         AlphaMode::Opaque => OPAQUE_QUEUE,
         AlphaMode::Mask { .. } => CUTOUT_QUEUE,
-        AlphaMode::Blend => TRANSPARENT_QUEUE,
+        // What writes depth is blended before what does not.
+        AlphaMode::Blend if material.toon.writes_depth => CUTOUT_QUEUE + 51 + material.toon.queue_offset,
+        AlphaMode::Blend => TRANSPARENT_QUEUE + material.toon.queue_offset,
     }
 }
 
@@ -95,6 +119,22 @@ pub fn properties(material: &Material) -> PropertyTable {
     let parallax = material.height_map.as_ref().map(|_| material.parallax);
     for (name, number) in [("alphaCutoff", material.alpha_mode.cutoff()), ("ior", ior), ("parallax", parallax)] {
         number.into_iter().for_each(|number| table.set(name, number));
+    }
+    if material.shading == Shading::Toon {
+        let toon = &material.toon;
+        for (name, color) in [
+            ("shadeColor", toon.shade_color),
+            ("parametricRimColor", toon.rim_color),
+            ("outlineColor", toon.outline_color),
+        ] {
+            table.set(&format!("toon.{name}"), color.extend(1.0));
+        }
+        table.set_numbers([
+            ("toon.shadingShift", toon.shading_shift),
+            ("toon.shadingToony", toon.toony),
+            ("toon.giEqualization", toon.gi_equalization),
+            ("toon.outlineWidth", if toon.has_outline() { toon.outline_width } else { 0.0 }),
+        ]);
     }
     material.maps().for_each(|(key, map)| table.set(&format!("textures.{key}"), map.clone()));
     table

@@ -80,6 +80,12 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         "give the tint an alpha that looks right there",
     );
     note(
+        material.shading == Shading::Toon,
+        &["shader", "toon"],
+        &format!("{ALL} draw toon as Lit, with no shade colour, rim, outline or moving UVs"),
+        "make sure that it looks right without, or name the game's own shader in a Unity override",
+    );
+    note(
         material.matcap.is_some(),
         &["textures.matcap"],
         &format!("{ALL} drop the matcap"),

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec3, Vec4};
 
-use crate::scene::{Lane, Sampling, Texture, UvTransform};
+use crate::scene::{Lane, Sampling, Texture, Toon, UvTransform};
 use crate::texels::{Encoding, Recipe};
 
 /// Numbers are in the profile's working space: linear, or encoded in a Gamma project.
@@ -24,6 +24,8 @@ pub struct Surface {
     pub detail_scales: Vec3,
     pub matcap_multiplies: bool,
     pub ior: f32,
+    /// MToon's numbers, for a surface that is drawn with it.
+    pub toon: Option<Toon>,
     /// Alpha below this is cut away.
     pub cutoff: Option<f32>,
     /// Whether the edge of a cutout is anti-aliased, by alpha to coverage.
@@ -53,10 +55,23 @@ pub enum Slot {
     DetailMask,
     Matcap,
     MatcapMask,
+    /// These are a toon surface's, and are bound in place of those in [`Slot::TOON_STAND_INS`], which it never has.
+    OutlineWidth,
+    Shade,
+    Rim,
+    UvAnimationMask,
+    ShadingShift,
+}
+
+impl Slot {
+    /// How many textures a shader binds for a material.
+    pub const BINDINGS: usize = 11;
+    const TOON_STAND_INS: [Self; 5] =
+        [Self::Height, Self::DetailColor, Self::DetailNormal, Self::DetailMask, Self::MatcapMask];
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Maps(pub [Option<Map>; 11]);
+pub struct Maps(pub [Option<Map>; 16]);
 
 pub(super) const OPAQUE_QUEUE: i32 = 2000;
 pub(super) const CUTOUT_QUEUE: i32 = 2450;
@@ -118,6 +133,15 @@ impl Maps {
         self.0[slot as usize].as_ref()
     }
 
+    /// What each of the shader's bindings holds.
+    pub fn by_binding(&self) -> [Option<&Map>; Slot::BINDINGS] {
+        let mut bound = std::array::from_fn(|binding| self.0[binding].as_ref());
+        for (slot, map) in Slot::TOON_STAND_INS.into_iter().zip(&self.0[Slot::BINDINGS..]) {
+            bound[slot as usize] = map.as_ref().or(bound[slot as usize]);
+        }
+        bound
+    }
+
     /// Binds all four channels of a texture.
     pub(super) fn bind(&mut self, slot: Slot, texture: Option<&Texture>, encoding: Encoding) {
         self.0[slot as usize] =
@@ -140,7 +164,7 @@ impl Map {
         let stand_in = match slot {
             Slot::Normal | Slot::DetailNormal => [128, 128, 255, 255],
             Slot::Height | Slot::DetailColor => [128; 4],
-            Slot::Emission | Slot::Matcap => [0, 0, 0, 255],
+            Slot::Emission | Slot::Matcap | Slot::ShadingShift => [0, 0, 0, 255],
             _ => [255; 4],
         };
         Self { recipe: Recipe { lanes, encoding, stand_in }, sampling }

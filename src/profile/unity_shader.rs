@@ -46,6 +46,7 @@ pub fn read(table: &PropertyTable, pipeline: Pipeline, is_gamma: bool) -> Surfac
         detail_scales,
         matcap_multiplies: false,
         ior: 1.5,
+        toon: None,
         cutoff: shader.has("_ALPHATEST_ON").then(|| shader.number(names.cutoff, 0.5)),
         soft_cutout: pipeline == Pipeline::Urp && table.is_on("_AlphaToMask"),
         blend,

@@ -3,6 +3,7 @@
 use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
 
 use super::gpu::{Gpu, TextureShape};
+use crate::profile::Slot;
 
 /// HDRP's 64 × 64 table of BRDF integrals as `Rgb10a2Unorm` texels. `assets/generator` computes it.
 pub const FGD_TABLE: &[u8] = include_bytes!("../../assets/fgd.bin");
@@ -28,9 +29,12 @@ impl Fixtures {
     pub fn new(gpu: &Gpu) -> Self {
         let layout = |label, types: &[BindingType]| {
             let entry = |(binding, &ty)| {
-                // Only the uniforms, always first, are read by vertex stages.
-                let visibility =
-                    if binding == 0 { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+                // Vertex stages read only the uniforms, which are always first, and an outline's width.
+                let visibility = if [0, 11, 12].contains(&binding) {
+                    wgpu::ShaderStages::VERTEX_FRAGMENT
+                } else {
+                    wgpu::ShaderStages::FRAGMENT
+                };
                 wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
             };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
@@ -61,7 +65,10 @@ impl Fixtures {
         let pixel = |format| TextureShape::new([1, 1], format);
         Self {
             frame_layout: layout("frame", &[uniform, storage, color, color, filter, depth, compare, color]),
-            material_layout: layout("material", &[&[uniform][..], [[color, filter]; 11].as_flattened()].concat()),
+            material_layout: layout(
+                "material",
+                &[&[uniform][..], [[color, filter]; Slot::BINDINGS].as_flattened()].concat(),
+            ),
             resolve_layouts: [false, true].map(|multisampled| layout("resolve", &[uniform, scene(multisampled)])),
             fgd_table: gpu.filled_texture(
                 "fgd",

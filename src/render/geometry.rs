@@ -1,6 +1,7 @@
 //! Vertex and instance buffers, laid out for `shaders/common/mesh.wesl`.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use bytemuck::cast_slice;
 use glam::{Vec2, Vec3};
@@ -8,9 +9,10 @@ use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
 
 use super::gpu::Gpu;
 use super::shader::Interface;
+use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::{Geometry, Shared};
-use crate::stage::{Placement, Posed};
+use crate::stage::{Batch, Placement, Posed};
 
 /// As many as the widest vertex stride has room for.
 const MOST_UV_SETS: usize = 255;
@@ -81,6 +83,8 @@ struct Uploaded {
 pub struct GeometryBuffers {
     pub posed: Shared<Posed>,
     uploaded: HashMap<Shared<Geometry>, Uploaded>,
+    /// Just the streams that a pose changes, which every pass then reads.
+    deformed: HashMap<(Shared<Geometry>, Shared<Deformed>), Uploaded>,
     instances: wgpu::Buffer,
     /// The index in `instances` of each batch's first placement.
     first_instances: Vec<u32>,
@@ -89,12 +93,18 @@ pub struct GeometryBuffers {
 impl GeometryBuffers {
     /// Uploads a scene, taking over whatever it shares with the one before.
     pub fn new(gpu: &Gpu, posed: &Shared<Posed>, before: Option<Self>) -> Result<Self> {
-        let (mut kept, mut uploaded) = (before.map(|before| before.uploaded).unwrap_or_default(), HashMap::new());
+        let (mut kept, mut kept_deformed) = before.map(|before| (before.uploaded, before.deformed)).unwrap_or_default();
+        let (mut uploaded, mut deformed) = (HashMap::new(), HashMap::new());
         let (mut matrices, mut first_instances) = (Vec::new(), Vec::new());
         for batch in &posed.batches {
-            if !uploaded.contains_key(&batch.geometry) {
-                let buffers = kept.remove(&batch.geometry).map_or_else(|| upload(gpu, &batch.geometry), Ok)?;
-                uploaded.insert(batch.geometry.clone(), buffers);
+            if let Entry::Vacant(slot) = uploaded.entry(batch.geometry.clone()) {
+                slot.insert(kept.remove(&batch.geometry).map_or_else(|| upload_geometry(gpu, &batch.geometry), Ok)?);
+            }
+            if let Some(Entry::Vacant(slot)) = deformed_key(batch).map(|key| deformed.entry(key)) {
+                let (geometry, own) = slot.key();
+                let buffers =
+                    kept_deformed.remove(slot.key()).map_or_else(|| upload_deformed(gpu, geometry, own), Ok)?;
+                slot.insert(buffers);
             }
             first_instances.push(matrices.len() as u32);
             matrices.extend(batch.placements.iter().map(|Placement { world_from_mesh, .. }| {
@@ -105,7 +115,7 @@ impl GeometryBuffers {
             }));
         }
         let instances = gpu.filled_buffer("instances", cast_slice(&matrices), wgpu::BufferUsages::VERTEX);
-        Ok(Self { posed: posed.clone(), uploaded, instances, first_instances })
+        Ok(Self { posed: posed.clone(), uploaded, deformed, instances, first_instances })
     }
 
     /// Draws some of a batch's placements with the pipeline that is set.
@@ -116,9 +126,13 @@ impl GeometryBuffers {
         placements: std::ops::Range<u32>,
         interface: Interface,
     ) {
-        let geometry = &self.posed.batches[batch].geometry;
-        let Uploaded { buffer, starts } = &self.uploaded[geometry];
-        let stream = |index: usize| buffer.slice(starts[index]..starts[index + 1]);
+        let own @ Batch { geometry, .. } = &self.posed.batches[batch];
+        let (stored, deformed) = (&self.uploaded[geometry], deformed_key(own).map(|key| &self.deformed[&key]));
+        let stream = |index: usize| {
+            let Uploaded { buffer, starts } =
+                deformed.filter(|own| own.starts[index] < own.starts[index + 1]).unwrap_or(stored);
+            buffer.slice(starts[index]..starts[index + 1])
+        };
         pass.set_index_buffer(stream(0), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         let optional = (2..).zip(OPTIONAL).filter(|(_, flag)| interface.contains(*flag)).map(|(index, _)| index);
@@ -130,11 +144,21 @@ impl GeometryBuffers {
     }
 }
 
-fn upload(gpu: &Gpu, geometry: &Geometry) -> Result<Uploaded> {
+fn deformed_key(batch: &Batch) -> Option<(Shared<Geometry>, Shared<Deformed>)> {
+    batch.deformed.clone().map(|deformed| (batch.geometry.clone(), deformed))
+}
+
+fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Result<Uploaded> {
+    let (indices, Deformed { positions, normals, tangents, .. }) =
+        (deformed.rewound(geometry).unwrap_or_default(), deformed);
+    upload(gpu, [cast_slice(&indices), cast_slice(positions), cast_slice(normals), cast_slice(tangents), &[], &[]])
+}
+
+fn upload_geometry(gpu: &Gpu, geometry: &Geometry) -> Result<Uploaded> {
     let Geometry { indices, positions, normals, tangents, colors, uv_sets, .. } = geometry;
     let uvs: Vec<Vec2> =
         (0..positions.len()).flat_map(|i| uv_sets.iter().take(MOST_UV_SETS).map(move |set| set[i])).collect();
-    let streams: [&[u8]; 6] = [
+    let streams = [
         cast_slice(indices),
         cast_slice(positions),
         cast_slice(normals),
@@ -142,6 +166,10 @@ fn upload(gpu: &Gpu, geometry: &Geometry) -> Result<Uploaded> {
         cast_slice(colors),
         cast_slice(&uvs),
     ];
+    upload(gpu, streams)
+}
+
+fn upload(gpu: &Gpu, streams: [&[u8]; 6]) -> Result<Uploaded> {
     let starts: [u64; 7] = std::array::from_fn(|index| streams[..index].iter().map(|stream| stream.len() as u64).sum());
     let (size, most) = (starts[6], gpu.device.limits().max_buffer_size);
     if size > most {

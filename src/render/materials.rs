@@ -1,6 +1,6 @@
 //! Each material's surface in each profile, and its bind group.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -10,7 +10,8 @@ use super::fixtures::Fixtures;
 use super::gpu::Gpu;
 use super::textures::Textures;
 use crate::profile::{Map, Profile, Surface};
-use crate::scene::{Filter, Material, Sampler, Shared, Wrap};
+use crate::scene::{Filter, Material, Outline, Sampler, Shared, Toon, Wrap};
+use crate::stage::Posed;
 
 pub type MaterialKey = (Shared<Material>, Profile);
 
@@ -29,6 +30,7 @@ struct Uniforms {
     matcap_multiplies: f32,
     ior: Vec4,
     uv_transforms: [[f32; 8]; 6],
+    toon: [Vec4; 7],
 }
 
 #[derive(Default)]
@@ -41,6 +43,13 @@ pub struct Materials {
 impl Materials {
     pub fn surface(&mut self, key: &MaterialKey) -> &Surface {
         self.surfaces.entry(key.clone()).or_insert_with(|| key.1.surface(&key.0))
+    }
+
+    /// Forgets each material that `posed` does not draw, such as one that an expression tinted for a single frame.
+    pub fn keep_only(&mut self, posed: &Posed) {
+        let drawn: HashSet<_> = posed.batches.iter().map(|batch| &batch.material).collect();
+        self.surfaces.retain(|(material, _), _| drawn.contains(material));
+        self.bound.retain(|(material, _), _| drawn.contains(material));
     }
 
     /// The maps of the surfaces that have no bind group yet.
@@ -60,8 +69,8 @@ impl Materials {
             }
             let buffer =
                 gpu.filled_buffer("material", bytemuck::bytes_of(&uniforms(surface)), wgpu::BufferUsages::UNIFORM);
-            let maps = surface.maps.0.iter().flat_map(|map| {
-                let bound = map.as_ref().map(|map| (textures.get(&map.recipe), &self.samplers[&map.sampling.sampler]));
+            let maps = surface.maps.by_binding().into_iter().flat_map(|map| {
+                let bound = map.map(|map| (textures.get(&map.recipe), &self.samplers[&map.sampling.sampler]));
                 let (view, sampler) = bound.unwrap_or((&fixtures.blank, &fixtures.bilinear));
                 [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
             });
@@ -90,6 +99,7 @@ fn uniforms(surface: &Surface) -> Uniforms {
         detail_scales: surface.detail_scales,
         matcap_multiplies: surface.matcap_multiplies.into(),
         ior: Vec4::splat(surface.ior),
+        toon: surface.toon.as_ref().map(toon_uniforms).unwrap_or_default(),
         uv_transforms: std::array::from_fn(|index| {
             let transform =
                 surface.placements().get(index).map_or(surface.detail_from_base, |(_, transform)| transform.matrix());
@@ -97,6 +107,21 @@ fn uniforms(surface: &Surface) -> Uniforms {
             [a, b, c, d, x, y, 0.0, 0.0]
         }),
     }
+}
+
+/// `Toon` in `shaders/common/material.wesl`.
+fn toon_uniforms(toon: &Toon) -> [Vec4; 7] {
+    let widths =
+        [Outline::Metres, Outline::ScreenHeights].map(|unit| f32::from(toon.outline == unit) * toon.outline_width);
+    [
+        toon.shade_color.extend(toon.toony),
+        toon.matcap_color.extend(toon.gi_equalization),
+        toon.rim_color.extend(toon.rim_lighting_mix),
+        toon.outline_color.extend(toon.outline_lighting_mix),
+        Vec4::new(toon.shading_shift, toon.shading_shift_scale, toon.rim_power, toon.rim_lift),
+        Vec4::new(widths[0], widths[1], toon.uv_scroll.x, toon.uv_scroll.y),
+        Vec4::splat(toon.uv_rotation),
+    ]
 }
 
 fn describe_sampler(sampler: Sampler) -> wgpu::SamplerDescriptor<'static> {

@@ -181,6 +181,7 @@ impl Renderer {
             self.materials = Materials::default();
             self.textures.keep_only(&stage.asset.scene);
         }
+        self.materials.keep_only(&stage.posed);
         let plans: Vec<_> =
             frame.panels.iter().map(|&panel| PanelPlan::new(frame, panel, output, &mut self.materials)).collect();
         let (uploaded, resident) = rayon::join(

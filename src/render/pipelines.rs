@@ -60,7 +60,9 @@ impl Pipelines {
 fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> wgpu::RenderPipeline {
     let Variant { program, interface, .. } = key.variant;
     let bind_group_layouts = &match program {
-        Program::Shadow | Program::Forward => vec![Some(&fixtures.frame_layout), Some(&fixtures.material_layout)],
+        Program::Shadow | Program::Forward | Program::Toon => {
+            vec![Some(&fixtures.frame_layout), Some(&fixtures.material_layout)]
+        }
         Program::Sky | Program::Ground => vec![Some(&fixtures.frame_layout)],
         Program::Resolve => vec![Some(fixtures.resolve_layout(interface.contains(Interface::MULTISAMPLED)))],
     };

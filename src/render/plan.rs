@@ -46,6 +46,9 @@ impl PanelPlan {
                 .filter(|_| batch.casts_shadow)
                 .and_then(|_| shadow::pipeline(panel.profile, surface, &batch.geometry));
             casters.extend(caster.map(|pipeline| draw(pipeline, all.clone())));
+            if !batch.is_seen {
+                continue;
+            }
             let pipelines = forward::pipelines(frame, panel.profile, output, surface, batch);
             if surface.blend == Blend::Opaque {
                 opaque.extend(pipelines.into_iter().map(|pipeline| (surface.queue, draw(pipeline, all.clone()))));
@@ -87,7 +90,7 @@ impl PanelPlan {
     }
 }
 
-const SLOT_SWITCHES: [Switches; 11] = [
+const SLOT_SWITCHES: [Switches; 16] = [
     Switches::HAS_BASE_MAP,
     Switches::HAS_MASK_MAP,
     Switches::HAS_OCCLUSION_MAP,
@@ -99,6 +102,11 @@ const SLOT_SWITCHES: [Switches; 11] = [
     Switches::HAS_DETAIL_MASK,
     Switches::HAS_MATCAP,
     Switches::HAS_MATCAP_MASK,
+    Switches::HAS_OUTLINE_WIDTH_MAP,
+    Switches::HAS_SHADE_MAP,
+    Switches::HAS_RIM_MAP,
+    Switches::HAS_UV_ANIMATION_MASK,
+    Switches::HAS_SHADING_SHIFT_MAP,
 ];
 
 /// What a shader needs in order to read a surface's maps and colours on a geometry, and to blend it.

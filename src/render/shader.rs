@@ -24,11 +24,12 @@ bitflags::bitflags! {
         const DEPTH_ONLY = 1 << 7;
         const MULTISAMPLED = 1 << 8;
         const GLASS = 1 << 9;
+        const OUTLINE = 1 << 10;
     }
 
     /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Switches: u32 {
+    pub struct Switches: u64 {
         const HAS_BASE_MAP = 1;
         const HAS_MASK_MAP = 1 << 1;
         const HAS_OCCLUSION_MAP = 1 << 2;
@@ -55,6 +56,13 @@ bitflags::bitflags! {
         const HAS_DETAIL_MASK = 1 << 23;
         const HAS_MATCAP = 1 << 24;
         const HAS_MATCAP_MASK = 1 << 25;
+        const HAS_OUTLINE_WIDTH_MAP = 1 << 26;
+        const HAS_SHADE_MAP = 1 << 27;
+        const HAS_RIM_MAP = 1 << 28;
+        const HAS_UV_ANIMATION_MASK = 1 << 29;
+        const HAS_SHADING_SHIFT_MAP = 1 << 30;
+        const SHADE_IS_BASE = 1 << 31;
+        const MOVES_UVS = 1 << 32;
     }
 }
 
@@ -63,6 +71,7 @@ bitflags::bitflags! {
 pub enum Program {
     Shadow,
     Forward,
+    Toon,
     Sky,
     Ground,
     Resolve,
@@ -138,7 +147,13 @@ mod tests {
     /// Every interface that `program` can be asked for.
     fn interfaces(program: Program) -> Vec<Interface> {
         let (fixed, free) = match program {
-            Program::Forward => (Interface::empty(), !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED)),
+            Program::Forward => {
+                (Interface::empty(), !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED | Interface::OUTLINE))
+            }
+            Program::Toon => (
+                Interface::empty(),
+                !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED | Interface::GLASS | Interface::COLORS),
+            ),
             Program::Shadow => (Interface::DEPTH_ONLY, Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS),
             Program::Sky | Program::Ground => (Interface::empty(), Interface::empty()),
             Program::Resolve => (Interface::empty(), Interface::MULTISAMPLED),
@@ -149,18 +164,21 @@ mod tests {
             .filter(|subset| needs(subset, Interface::SEPARATE_UVS, Interface::UVS))
             .filter(|subset| needs(subset, Interface::SOFT_CUTOUT, Interface::CUTOUT))
             .filter(|subset| !subset.contains(Interface::GLASS | Interface::SOFT_CUTOUT))
+            .filter(|subset| needs(subset, Interface::OUTLINE, Interface::NORMALS))
             .map(|subset| subset | fixed)
             .collect()
     }
 
     #[test]
     fn naga_accepts_every_variant_and_every_switch_is_read() {
-        let programs = [Program::Shadow, Program::Forward, Program::Sky, Program::Ground, Program::Resolve];
+        let programs =
+            [Program::Shadow, Program::Forward, Program::Toon, Program::Sky, Program::Ground, Program::Resolve];
         let variants: Vec<_> = (programs.into_iter())
             .flat_map(|program| interfaces(program).into_iter().map(move |interface| (program, interface)))
             .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
+            .filter(|variant| variant.program != Program::Toon || variant.profile == Profile::Gltf)
             .collect();
-        assert_eq!(variants.len(), 5 * (6 + 120 + 1 + 1 + 2));
+        assert_eq!(variants.len(), 5 * (6 + 120 + 1 + 1 + 2) + 54);
 
         let validate = |variant: &Variant| {
             let wgsl = variant.wgsl();

@@ -36,7 +36,9 @@ pub struct FrameUniforms {
     ground_height: f32,
     debug_view: u32,
     background: Vec4,
-    up: Vec4,
+    up: Vec3,
+    time_s: f32,
+    view_height_m: Vec4,
     harmonics: [Vec4; 9],
 }
 
@@ -71,7 +73,9 @@ impl FrameUniforms {
                 Background::Color(color) => color.map(linear_from_srgb).extend(0.0) / frame.shot.exposure.exp2(),
                 Background::Sky | Background::Transparent => Vec4::ZERO,
             },
-            up: viewpoint.world_from_view.y_axis.extend(0.0),
+            up: viewpoint.world_from_view.y_axis,
+            time_s: frame.stage.posed.time_s as f32,
+            view_height_m: 2.0 * Vec4::new(viewpoint.half_extent(0.0).y, viewpoint.half_extent(1.0).y, 0.0, 0.0),
             harmonics: environment.harmonics.map(|factor| factor.extend(0.0)),
             ..Self::default()
         };

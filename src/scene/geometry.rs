@@ -25,8 +25,16 @@ pub struct Geometry {
     pub uv_sets: Vec<Vec<Vec2>>,
     /// Any number of sets of four joint weights.
     pub influence_sets: Vec<Vec<Influence>>,
-    /// For each blend shape of the mesh, the vertices that it moves, in rising order.
-    pub morph_targets: Vec<Vec<MorphDelta>>,
+    /// One for each blend shape of the mesh.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MorphTarget {
+    /// Of just the vertices that it moves, in rising order.
+    pub deltas: Vec<MorphDelta>,
+    /// Whether the file says how the normals turn. If not, that is worked out from the positions.
+    pub has_normals: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,11 +57,16 @@ impl Geometry {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
     }
 
+    /// The joints that move a vertex, as indices into [`super::Skin::joints`], and their weights.
+    pub fn weights(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let sets = self.influence_sets.iter().map(move |set| set[vertex]);
+        sets.flat_map(|set| set.joints.map(usize::from).into_iter().zip(set.weights))
+            .filter(|(_, weight)| *weight > 0.0)
+    }
+
     /// How many joints a skin needs to have to move these vertices.
     pub fn joints_needed(&self) -> usize {
-        let influences = self.influence_sets.iter().flatten();
-        let weighted = influences.flat_map(|influence| influence.joints.into_iter().zip(influence.weights));
-        weighted.filter(|(_, weight)| *weight > 0.0).map(|(joint, _)| usize::from(joint) + 1).max().unwrap_or(0)
+        (0..self.positions.len()).flat_map(|vertex| self.weights(vertex)).map(|(joint, _)| joint + 1).max().unwrap_or(0)
     }
 
     /// Appends a copy of each of `originals`, in every per-vertex list and blend shape.
@@ -70,7 +83,7 @@ impl Geometry {
         extend(&mut self.colors, originals);
         self.uv_sets.iter_mut().for_each(|set| extend(set, originals));
         self.influence_sets.iter_mut().for_each(|set| extend(set, originals));
-        for target in &mut self.morph_targets {
+        for MorphTarget { deltas: target, .. } in &mut self.morph_targets {
             let copies: Vec<_> = (first_copy..)
                 .zip(originals)
                 .filter_map(|(vertex, original)| {

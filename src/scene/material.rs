@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Texture, UvTransform};
+use super::{Texture, Toon, UvTransform};
 use crate::diagnostic::{Diagnostic, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Shading {
     Unlit,
     /// Clear and refracting, coloured by the base colour.
     Glass,
+    /// MToon.
+    Toon,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +80,8 @@ pub struct Material {
     pub matcap_mask_map: Option<Texture>,
     /// Default: false, which adds it.
     pub matcap_multiplies: bool,
+    /// Read only under [`Shading::Toon`].
+    pub toon: Toon,
     pub unity: UnityOverride,
     /// The file that defines the material.
     pub file: Option<String>,
@@ -115,11 +119,36 @@ impl Default for Material {
             matcap: None,
             matcap_mask_map: None,
             matcap_multiplies: false,
+            toon: Toon::default(),
             unity: UnityOverride::default(),
             file: None,
             origins: BTreeMap::new(),
         }
     }
+}
+
+macro_rules! maps {
+    ($material:ident, $borrow:ident) => {
+        [
+            ("baseColor", $material.base_color_map.$borrow()),
+            ("metallic", $material.metallic_map.$borrow()),
+            ("roughness", $material.roughness_map.$borrow()),
+            ("normal", $material.normal_map.$borrow()),
+            ("occlusion", $material.occlusion_map.$borrow()),
+            ("emissive", $material.emission_map.$borrow()),
+            ("height", $material.height_map.$borrow()),
+            ("detailColor", $material.detail_color_map.$borrow()),
+            ("detailNormal", $material.detail_normal_map.$borrow()),
+            ("detailMask", $material.detail_mask_map.$borrow()),
+            ("matcap", $material.matcap.$borrow()),
+            ("matcapMask", $material.matcap_mask_map.$borrow()),
+            ("shade", $material.toon.shade_map.$borrow()),
+            ("shadingShift", $material.toon.shading_shift_map.$borrow()),
+            ("rim", $material.toon.rim_map.$borrow()),
+            ("outlineWidth", $material.toon.outline_width_map.$borrow()),
+            ("uvAnimationMask", $material.toon.uv_animation_mask.$borrow()),
+        ]
+    };
 }
 
 impl Material {
@@ -130,21 +159,11 @@ impl Material {
 
     /// Each map, by its key under `textures` in a definition.
     pub fn maps(&self) -> impl Iterator<Item = (&'static str, &Texture)> {
-        let maps = [
-            ("baseColor", &self.base_color_map),
-            ("metallic", &self.metallic_map),
-            ("roughness", &self.roughness_map),
-            ("normal", &self.normal_map),
-            ("occlusion", &self.occlusion_map),
-            ("emissive", &self.emission_map),
-            ("height", &self.height_map),
-            ("detailColor", &self.detail_color_map),
-            ("detailNormal", &self.detail_normal_map),
-            ("detailMask", &self.detail_mask_map),
-            ("matcap", &self.matcap),
-            ("matcapMask", &self.matcap_mask_map),
-        ];
-        maps.into_iter().filter_map(|(key, map)| Some((key, map.as_ref()?)))
+        maps!(self, as_ref).into_iter().filter_map(|(key, map)| Some((key, map?)))
+    }
+
+    pub fn maps_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Texture)> {
+        maps!(self, as_mut).into_iter().filter_map(|(key, map)| Some((key, map?)))
     }
 
     /// The maps, and the textures of the Unity override.

@@ -1,34 +1,59 @@
 //! A scene as plain data, in glTF's space: right-handed, +Y up, metres.
 
+mod bone;
 mod bounds;
 mod clip;
 mod edit;
+mod face;
+mod find;
 mod geometry;
 mod lane;
 mod material;
 mod node;
+mod rig;
 mod shared;
 mod sphere;
+mod spring;
 mod texture;
+mod toon;
 
 use std::collections::HashSet;
 
+pub use self::bone::{Bone, PerBone, Side};
 pub use self::bounds::Bounds;
 pub use self::clip::{Animated, Clip, Interpolation, Track};
-pub use self::geometry::{Geometry, Influence, MorphDelta, Topology};
+pub use self::face::{
+    BLINK, Expression, FaceDrivers, Layer, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind, VOWELS,
+    find_expression,
+};
+pub use self::geometry::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 pub use self::lane::{Lane, Resize};
 pub use self::material::{AlphaMode, Material, Property, Shading, UnityOverride};
-pub use self::node::{Camera, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform};
+pub use self::node::{Camera, FirstPerson, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform};
+pub use self::rig::{Constraint, ConstraintKind, Direction, Eyelids, Gaze, Licence, RangeMap, Rig};
 pub use self::shared::Shared;
 pub use self::sphere::sphere;
+pub use self::spring::{Collider, ColliderShape, SpringChain, SpringJoint, spring_step};
 pub use self::texture::{Channel, Filter, Image, ImageData, Sampler, Sampling, Texture, UvTransform, Wrap};
-use crate::diagnostic::{Code, Diagnostic, Result, suggest};
+pub use self::toon::{Outline, Toon};
+use crate::source::Located;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// Every parent comes before its children.
     pub nodes: Vec<Node>,
     pub clips: Vec<Clip>,
+    pub rig: Option<Rig>,
+    pub expressions: Vec<Expression>,
+    /// The expression that the face returns to.
+    pub rest_expression: Option<Located<String>>,
+    pub face_drivers: FaceDrivers,
+    pub constraints: Vec<Constraint>,
+    /// No node is a joint of two.
+    pub springs: Vec<SpringChain>,
+    /// Each has a name of its own.
+    pub colliders: Vec<Collider>,
+    pub licences: Vec<Licence>,
 }
 
 impl Scene {
@@ -37,7 +62,7 @@ impl Scene {
         let mesh = Mesh { parts: vec![Part { geometry: Shared::new(sphere(0.5, 48)), material }], ..Mesh::default() };
         Self {
             nodes: vec![Node { name: "Preview".to_owned(), mesh: Some(mesh), ..Node::default() }],
-            clips: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -52,56 +77,19 @@ impl Scene {
         paths
     }
 
-    /// The node with the path `target`, else the one node with that name.
-    pub fn find(&self, target: &str) -> Result<usize> {
-        self.find_preferring(target, |_| true)
+    /// The node of a standard bone.
+    pub fn bone(&self, bone: impl Into<Option<Bone>>) -> Option<usize> {
+        self.rig.as_ref()?.bones[bone.into()?]
     }
 
-    /// As [`Self::find`], but a bone wins over a mesh of the same name.
-    pub fn find_parent(&self, target: &str) -> Result<usize> {
-        self.find_preferring(target, |node| node.mesh.is_none())
+    /// Each mesh, with its node.
+    pub fn meshes(&self) -> impl Iterator<Item = (usize, &Mesh)> + Clone {
+        self.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh.as_ref()?)))
     }
 
-    /// As [`Self::find`], but a mesh wins over a bone of the same name.
-    pub fn find_mesh(&self, target: &str) -> Result<usize> {
-        self.find_preferring(target, |node| node.mesh.is_some())
-    }
-
-    fn find_preferring(&self, target: &str, is_preferred: impl Fn(&Node) -> bool) -> Result<usize> {
-        let with_slashes = target.contains('\\').then(|| target.replace('\\', "/"));
-        let rank = |index: usize| {
-            let node = &self.nodes[index];
-            let by_path =
-                self.has_path(index, target) || with_slashes.as_ref().is_some_and(|path| self.has_path(index, path));
-            (by_path || node.name == target).then(|| (is_preferred(node), by_path, !node.is_follower))
-        };
-        let ranked: Vec<_> = (0..self.nodes.len()).filter_map(|index| Some((rank(index)?, index))).collect();
-        let best = ranked.iter().map(|(rank, _)| *rank).max();
-        let found: Vec<usize> =
-            ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, index)| index).collect();
-        if let [node] = found[..] {
-            return Ok(node);
-        }
-        let paths = self.paths();
-        let (message, remedy) = if found.is_empty() {
-            let names = self.nodes.iter().map(|node| &node.name);
-            let remedy = if target.contains('/') { suggest(target, &paths) } else { suggest(target, names) };
-            (format!("no node has the path or name `{target}`"), remedy)
-        } else {
-            let remedy = format!("give a whole path, such as `{}`, or rename the nodes", paths[found[0]]);
-            (format!("{} nodes match `{target}`", found.len()), remedy)
-        };
-        Err(Diagnostic::error(Code::BadTarget, message, remedy))
-    }
-
-    fn has_path(&self, mut node: usize, mut path: &str) -> bool {
-        while let Some(above) = path.strip_suffix(&self.nodes[node].name) {
-            match (self.nodes[node].parent, above.strip_suffix('/')) {
-                (Some(parent), Some(above)) => (node, path) = (parent, above),
-                (parent, _) => return parent.is_none() && above.is_empty(),
-            }
-        }
-        false
+    /// The names of the blend shapes, with repeats.
+    pub fn shape_names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.meshes().flat_map(|(_, mesh)| &mesh.shapes).map(|shape| &shape.name)
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &Part> {

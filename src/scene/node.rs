@@ -73,6 +73,24 @@ pub struct Mesh {
     pub instances: Option<Arc<[Affine3A]>>,
     pub is_disabled: bool,
     pub casts_no_shadow: bool,
+    pub first_person: FirstPerson,
+}
+
+/// Whether the avatar's wearer sees a mesh, and whether others do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FirstPerson {
+    /// The wearer sees all but what the head moves.
+    #[default]
+    Auto,
+    Both,
+    OthersOnly,
+    WearerOnly,
+}
+
+impl Mesh {
+    pub fn has_shape(&self, name: &str) -> bool {
+        self.shapes.iter().any(|shape| shape.name == name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +104,8 @@ pub struct Part {
 pub struct Shape {
     pub name: String,
     pub weight: f32,
+    /// A definition has set its weight.
+    pub is_set: bool,
 }
 
 #[derive(Clone, Debug)]

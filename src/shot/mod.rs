@@ -1,16 +1,20 @@
 //! The options of one picture. One type carries them through the command line, suites, the viewer and the library.
 
+mod acting;
 mod choices;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use serde::Deserialize;
 
+pub use self::acting::{ExpressionCue, LookAt, ShapeWeight};
 pub use self::choices::{Antialiasing, DebugView, Switch, ToneMap};
 pub use self::values::{Background, EnvironmentChoice, Profiles, Size, Sun, Vector, View};
+use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::limits;
 use crate::profile::Profile;
 
 #[derive(Clone, Debug, PartialEq, Parser, Deserialize)]
@@ -30,7 +34,8 @@ pub struct Shot {
     #[arg(long, value_name = "DIR")]
     pub unity_project: Option<PathBuf>,
 
-    /// front, back, left, right, top or three-quarter, fitted to the model; or the name of one of its cameras
+    /// front, back, left, right, top or three-quarter, fitted to the model; an avatar's face or first-person; or the name
+    /// of a camera
     #[arg(long, default_value = "three-quarter")]
     pub view: View,
 
@@ -42,7 +47,7 @@ pub struct Shot {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     pub target: Option<Vector>,
 
-    /// The vertical field of view [default: the named camera's, else 35]
+    /// The vertical field of view [default: the named camera's, else 35, or 75 in first person]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     pub fov: Option<f32>,
 
@@ -82,13 +87,41 @@ pub struct Shot {
     #[arg(long, default_value = "msaa4")]
     pub aa: Antialiasing,
 
-    /// One of the model's clips, by name [default: none, which shows the stored pose]
-    #[arg(long, value_name = "CLIP")]
+    /// One of the model's clips; idle, walk, turn, jump or wave; or a .vrma, .glb or .fbx file to retarget, as FILE or
+    /// FILE#CLIP [default: none, which shows the stored pose]
+    #[arg(long, value_name = "MOTION")]
     pub animation: Option<String>,
 
-    /// How far into the clip; it loops
+    /// Simulate from 0 to this time; a motion loops
     #[arg(long, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true)]
     pub time: f32,
+
+    /// The frame rate of a sequence. The pose at a time is the same at any
+    #[arg(long, value_name = "N", default_value = "60", allow_negative_numbers = true)]
+    pub fps: f32,
+
+    /// A named face, shown from the start or fading in at START seconds, and gone after HOLD more (repeatable)
+    #[arg(long, value_name = "NAME[@START[+HOLD]]")]
+    #[serde(deserialize_with = "values::repeated")]
+    pub expression: Vec<ExpressionCue>,
+
+    /// Hold a blend shape at a weight from 0 to 1 (repeatable)
+    #[arg(long, value_name = "NAME=WEIGHT")]
+    #[serde(deserialize_with = "values::repeated")]
+    pub shape: Vec<ShapeWeight>,
+
+    /// Where the eyes look: X,Y,Z, camera, auto (they wander, meet the camera and blink) or none [default: none; auto
+    /// in the window]
+    #[arg(long, value_name = "TARGET", allow_hyphen_values = true)]
+    pub look_at: Option<LookAt>,
+
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+
+    /// Which blend shapes are imported, as a Unity host chooses
+    #[arg(long, value_name = "POLICY", default_value = "all")]
+    pub blend_shapes: ShapePolicy,
 
     /// Which accessories are worn
     #[arg(long, default_value = "default")]
@@ -96,11 +129,20 @@ pub struct Shot {
 
     /// Leave out a node and everything under it, by path or name (repeatable)
     #[arg(long, value_name = "NODE")]
+    #[serde(deserialize_with = "values::repeated")]
     pub hide: Vec<String>,
 
     /// Show one input of the shading in place of the picture
     #[arg(long, value_name = "VIEW")]
     pub debug: Option<DebugView>,
+
+    /// Make a sequence of this many frames from --time on; for bench, how many to time
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u32>,
+
+    /// Orbit the camera once over the sequence [default length: 4 seconds]
+    #[arg(long)]
+    pub turntable: bool,
 }
 
 impl Default for Shot {
@@ -120,6 +162,28 @@ impl Shot {
         }
     }
 
+    /// The file that `--animation` names, if it looks like one, and the clip that follows a `#`.
+    pub fn animation_file(&self) -> Option<(&Path, Option<&str>)> {
+        let is_model = |path: &&str| {
+            let extension = Path::new(path).extension().unwrap_or_default();
+            ["vrma", "glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        };
+        let text = self.animation.as_deref()?;
+        let mut splits =
+            text.match_indices('#').map(|(at, _)| (&text[..at], Some(&text[at + 1..]))).chain([(text, None)]);
+        splits.find(|(path, _)| is_model(path)).map(|(path, clip)| (Path::new(path), clip))
+    }
+
+    /// How many frames the shot's sequence has, if it is one.
+    pub fn frame_count(&self) -> Option<u32> {
+        self.frames.or(self.turntable.then(|| (4.0 * self.fps).ceil() as u32))
+    }
+
+    /// The time of one frame of the sequence.
+    pub fn frame_time_s(&self, frame: u32) -> f64 {
+        f64::from(self.time) + f64::from(frame) / f64::from(self.fps)
+    }
+
     /// Refuses values that make no picture.
     pub fn validate(&self) -> Result<()> {
         let require = |holds: bool, message: &str, remedy: &str| {
@@ -131,6 +195,9 @@ impl Shot {
         require((0.0..=1e6).contains(&self.sun_intensity), "--sun-intensity is out of range", "give 0 to 1000000")?;
         require(self.exposure.abs() <= 64.0, "--exposure is out of range", "give stops from -64 to 64")?;
         require((0.0..=1e6).contains(&self.time), "--time is out of range", "give seconds from 0 to 1000000")?;
+        require((0.01..=10_000.0).contains(&self.fps), "--fps is out of range", "give 0.01 to 10000")?;
+        require(self.frames != Some(0), "--frames is 0", "ask for at least 1")?;
+        limits::FRAMES.check(self.frames.unwrap_or(0).into())?;
         require(self.eye.is_none() || self.eye != self.target, "--eye and --target are one point", "move one of them")?;
         let has_room = self.size.width >= 3 || self.profile != Some(Profiles::All);
         require(has_room, "--size is too narrow for three panels", "ask for a wider picture")

@@ -9,7 +9,7 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::Switch;
+use super::{LookAt, Switch};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::profile::Profile;
 use crate::{color, limits};
@@ -98,19 +98,37 @@ pub enum View {
     Right,
     Top,
     ThreeQuarter,
+    /// A humanoid's head, from in front of it.
+    Face,
+    /// From a humanoid's eyes, with its head left out.
+    FirstPerson,
     /// One of the scene's cameras, by its own name or its node's.
     Camera(String),
 }
 
 impl View {
-    pub const STANDARD: [(&str, Self); 6] = [
+    pub const STANDARD: [(&str, Self); 8] = [
         ("front", Self::Front),
         ("back", Self::Back),
         ("left", Self::Left),
         ("right", Self::Right),
         ("top", Self::Top),
         ("three-quarter", Self::ThreeQuarter),
+        ("face", Self::Face),
+        ("first-person", Self::FirstPerson),
     ];
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Camera(name) => name,
+            _ => Self::STANDARD.into_iter().find(|(_, view)| view == self).map_or("", |(name, _)| name),
+        }
+    }
+
+    /// Whether the camera is placed so as to hold the whole model.
+    pub fn is_fitted(&self) -> bool {
+        !matches!(self, Self::Face | Self::FirstPerson | Self::Camera(_))
+    }
 }
 
 impl FromStr for View {
@@ -214,4 +232,16 @@ macro_rules! deserialize_as_spelled {
     )*};
 }
 
-deserialize_as_spelled!(Size, Vector, Profiles, View, Sun, EnvironmentChoice, Background, Switch);
+deserialize_as_spelled!(Size, Vector, Profiles, View, Sun, EnvironmentChoice, Background, Switch, LookAt);
+
+/// A repeatable option: one value, a list of them, or an object whose members are spelled `key=value`.
+pub(super) fn repeated<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let texts = match Value::deserialize(deserializer)? {
+        Value::Array(items) => items.iter().map(spelled).collect(),
+        Value::Object(members) => members.iter().map(|(key, value)| format!("{key}={}", spelled(value))).collect(),
+        one => vec![spelled(&one)],
+    };
+    texts.iter().map(|text| text.parse().map_err(serde::de::Error::custom)).collect()
+}

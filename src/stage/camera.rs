@@ -2,12 +2,13 @@
 
 use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::Posed;
+use super::{Asset, HeadView, Posed};
 use crate::diagnostic::{Code, Diagnostic, Result, suggest};
 use crate::scene::{Bounds, Projection, Scene};
 use crate::shot::{Shot, Vector, View};
 
 const DEFAULT_FOV_DEGREES: f32 = 35.0;
+const FIRST_PERSON_FOV_DEGREES: f32 = 75.0;
 /// How much of the picture a fitted model spans.
 const FILL: f32 = 0.88;
 
@@ -25,39 +26,65 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    pub(super) fn new(scene: &Scene, posed: &Posed, shot: &Shot, aspect: f32) -> Result<Self> {
-        let vertical_fov_rad = shot.fov.unwrap_or(DEFAULT_FOV_DEGREES).to_radians();
+    /// The view of each of `panels`. A fitted one holds all of `poses`, and any other is placed in the first.
+    pub(super) fn new(asset: &Asset, poses: &[&Posed], shot: &Shot, panels: u32) -> Result<Self> {
+        let is_first_person = shot.view == View::FirstPerson;
+        let fov = shot.fov.unwrap_or(if is_first_person { FIRST_PERSON_FOV_DEGREES } else { DEFAULT_FOV_DEGREES });
         let mut viewpoint = Self {
             eye: Vec3::ZERO,
             world_from_view: Mat3::IDENTITY,
-            projection: Projection::Perspective { vertical_fov_rad },
-            aspect,
+            projection: Projection::Perspective { vertical_fov_rad: fov.to_radians() },
+            aspect: shot.size.width.div_ceil(panels) as f32 / shot.size.height as f32,
             near_m: 0.0,
             far_m: f32::INFINITY,
         };
-        let target = shot.target.map(|Vector(target)| target);
-        let back = match &shot.view {
-            View::Front => Vec3::Z,
-            View::Back => Vec3::NEG_Z,
-            View::Left => Vec3::NEG_X,
-            View::Right => Vec3::X,
-            View::Top => Vec3::Y,
-            View::ThreeQuarter => three_quarter(posed.bounds),
-            View::Camera(name) => {
-                viewpoint.adopt(scene, posed, name, shot.fov.is_none())?;
-                viewpoint.world_from_view.z_axis
+        let (target, bounds) = (shot.target.map(|Vector(target)| target), Posed::bounds_of(poses));
+        let head = poses[0].head.filter(|_| matches!(shot.view, View::Face | View::FirstPerson));
+        let back = match (&shot.view, head) {
+            (View::Front, _) => Some(Vec3::Z),
+            (View::Back, _) => Some(Vec3::NEG_Z),
+            (View::Left, _) => Some(Vec3::NEG_X),
+            (View::Right, _) => Some(Vec3::X),
+            (View::Top, _) => Some(Vec3::Y),
+            (View::ThreeQuarter, _) => Some(three_quarter(bounds)),
+            (_, Some(head)) => {
+                viewpoint.follow(head, is_first_person);
+                None
+            }
+            (named, None) => {
+                let adopted = viewpoint.adopt(&asset.scene, poses[0], named.name(), shot.fov.is_none());
+                adopted.map_err(|error| error.in_file(&asset.input))?;
+                None
             }
         };
-        match (shot.eye, &shot.view) {
-            (Some(Vector(eye)), _) => viewpoint.aim(eye, target.unwrap_or(posed.bounds.center())),
-            (None, View::Camera(_)) => target.into_iter().for_each(|target| viewpoint.aim(viewpoint.eye, target)),
-            (None, _) => {
-                viewpoint.world_from_view = upright(back);
-                viewpoint.fit(posed, target);
-            }
+        let middle = head.filter(|_| !is_first_person).map_or(bounds.center(), |head| head.center);
+        match (shot.eye, back) {
+            (Some(Vector(eye)), _) => viewpoint.aim(eye, target.unwrap_or(middle)),
+            (None, None) => target.into_iter().for_each(|target| viewpoint.aim(viewpoint.eye, target)),
+            (None, Some(back)) => viewpoint.fit(poses, back, target),
         }
-        viewpoint.set_depth_range(posed.bounds);
+        viewpoint.set_depth_range(bounds);
         Ok(viewpoint)
+    }
+
+    fn follow(&mut self, head: HeadView, is_first_person: bool) {
+        /// How much of the picture the skull spans, which leaves room for hair and ears.
+        const FACE_FILL: f32 = 0.56;
+        let level = head.forward.with_y(0.0).normalize_or(Vec3::Z);
+        let distance = head.radius_m / (FACE_FILL * self.half_extent(1.0).min_element());
+        (self.eye, self.world_from_view) = if is_first_person {
+            (head.view, upright(-head.forward))
+        } else {
+            (head.center + level * distance.max(2.0 * head.radius_m), upright(level))
+        };
+    }
+
+    /// The shot's target, else the point on the axis that is level with the middle of the model or of its face.
+    pub(super) fn focus(&self, poses: &[&Posed], shot: &Shot) -> Vec3 {
+        let bounds = Posed::bounds_of(poses);
+        let middle = poses[0].head.filter(|_| shot.view == View::Face).map_or(bounds.center(), |head| head.center);
+        let depth = self.depth_of(middle).max(0.1 * bounds.radius()).max(self.near_m);
+        shot.target.map_or(self.eye + self.forward() * depth, |target| target.0)
     }
 
     pub fn is_orthographic(&self) -> bool {
@@ -115,6 +142,14 @@ impl Viewpoint {
         let Some((index, _, camera)) =
             by_node.or_else(|| cameras().find(|(.., camera)| camera.name.as_deref() == Some(name)))
         else {
+            if View::STANDARD.iter().any(|(standard, _)| *standard == name) {
+                let message = format!("--view: `{name}` needs a humanoid's head, and this has none");
+                return Err(Diagnostic::error(
+                    Code::NotHumanoid,
+                    message,
+                    "name its Head in a .dh-rig, or give --eye and --target",
+                ));
+            }
             let names = cameras().map(|(_, node, _)| node.name.as_str()).chain(View::STANDARD.map(|(name, _)| name));
             return Err(Diagnostic::error(
                 Code::Usage,
@@ -145,8 +180,10 @@ impl Viewpoint {
     }
 
     /// Moves the eye as close as it can be with the whole model in view, on the line through `target` if given.
-    fn fit(&mut self, posed: &Posed, target: Option<Vec3>) {
-        let (origin, slope) = (target.unwrap_or(posed.bounds.center()), self.half_extent(1.0) * FILL);
+    pub(super) fn fit(&mut self, poses: &[&Posed], back: Vec3, target: Option<Vec3>) {
+        self.world_from_view = upright(back);
+        let bounds = Posed::bounds_of(poses);
+        let (origin, slope) = (target.unwrap_or(bounds.center()), self.half_extent(1.0) * FILL);
         let view_from_world = self.world_from_view.transpose();
         // Each side of the frustum is pushed in until it touches the model.
         let (mut upper, mut lower, mut nearest) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, f32::NEG_INFINITY);
@@ -155,13 +192,13 @@ impl Viewpoint {
             (upper, lower) = (upper.max(slope * point.z + point.xy()), lower.max(slope * point.z - point.xy()));
             nearest = nearest.max(point.z);
         };
-        posed.outline(&mut touch);
-        if posed.batches.is_empty() {
-            posed.bounds.corners().into_iter().for_each(touch);
+        poses.iter().for_each(|posed| posed.outline(&mut touch));
+        if poses.iter().all(|posed| posed.batches.is_empty()) {
+            bounds.corners().into_iter().for_each(touch);
         }
         let shift = if target.is_some() { Vec2::ZERO } else { (upper - lower) / 2.0 };
         let distance = ((upper - shift).max(lower + shift) / slope).max_element();
-        let clearance = if posed.bounds.radius() > 0.0 { 0.1 * posed.bounds.radius() } else { 1.0 };
+        let clearance = if bounds.radius() > 0.0 { 0.1 * bounds.radius() } else { 1.0 };
         self.eye = origin + self.world_from_view * shift.extend(distance.max(nearest + clearance));
     }
 

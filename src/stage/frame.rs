@@ -39,11 +39,12 @@ impl Stage {
             (0..).zip(profiles).map(|(index, &profile)| Panel { profile, left: index * size.width / count }).collect();
         let panel_width = size.width.div_ceil(count);
 
-        let viewpoint = Viewpoint::new(&self.asset.scene, &self.posed, shot, panel_width as f32 / size.height as f32)
-            .map_err(|error| error.in_file(&self.asset.input))?;
+        let viewpoint = Viewpoint::new(&self.asset, &[&self.posed], shot, count)?;
         let (sun, other_lights) = lighting::choose(&self.posed.lights, shot, &viewpoint);
         let toward_sun = sun.filter(|_| shot.shadows == Switch::On).map(|sun| sun.back);
-        let ground = toward_sun.filter(|_| shot.ground).and_then(|toward| ground_patch(self.posed.bounds, toward));
+        let ground = toward_sun
+            .filter(|_| shot.ground)
+            .and_then(|toward| ground_patch(self.posed.bounds, self.posed.floor_y, toward));
         let receivers = self.posed.bounds.union(ground.unwrap_or(Bounds::EMPTY));
         let picture_side = panel_width.min(size.height);
         let shadow =
@@ -54,10 +55,8 @@ impl Stage {
 }
 
 impl Frame<'_> {
-    /// The point on the camera's axis to orbit about: the shot's target, else level with the middle of the model.
+    /// The point on the camera's axis to orbit about.
     pub fn focus(&self) -> glam::Vec3 {
-        let (viewpoint, bounds) = (&self.viewpoint, self.stage.posed.bounds);
-        let depth = viewpoint.depth_of(bounds.center()).max(0.1 * bounds.radius()).max(viewpoint.near_m);
-        self.shot.target.map_or(viewpoint.eye + viewpoint.forward() * depth, |target| target.0)
+        self.viewpoint.focus(&[&self.stage.posed], self.shot)
     }
 }

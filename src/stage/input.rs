@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::avatar::{self, ShapePolicy};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::import::{Context, Model, generate_missing_tangents, import_model};
 use crate::output::safe_name;
@@ -56,11 +57,9 @@ impl Contents {
             options.workspace.as_ref().map(|root| Source::folder(root).map(|_| Workspace::at(root))).transpose()?;
         let text = path.to_string_lossy();
         if Input::is_demo(&text) {
-            return Self::in_pallet(
-                Pallet::open(Source::demo())?,
-                Workspace::default(),
-                text.split_once(':').map(|(_, asset)| asset),
-            );
+            let asset =
+                text.split_once(':').map(|(_, asset)| if asset == "avatar" { "avatar.dh-avatar" } else { asset });
+            return Self::in_pallet(Pallet::open(Source::demo())?, Workspace::default(), asset);
         }
         if !path.exists() {
             return Self::of_barcode(&text, named).map_err(|error| error.in_file(&text));
@@ -169,6 +168,7 @@ impl Input {
     /// The one asset that `path` holds. Materials count only where there is no object.
     pub fn one(path: &Path, options: &OpenOptions) -> Result<Self> {
         const SHOWN: usize = 40;
+        let path = if path == "demo" { Path::new("demo:showcase.dh-obj") } else { path };
         let mut inputs = Contents::of(path, options)?.assets();
         if inputs.iter().any(|input| input.kind() != Some(Kind::Material)) {
             inputs.retain(|input| input.kind() != Some(Kind::Material));
@@ -231,7 +231,8 @@ impl Input {
 }
 
 impl Asset {
-    pub fn new(input: &Input, Model { scene, mut files }: Model, mut diagnostics: Diagnostics) -> Self {
+    pub fn new(input: &Input, Model { mut scene, mut files }: Model, mut diagnostics: Diagnostics) -> Self {
+        avatar::complete(&mut scene, &mut diagnostics);
         for image in scene.images() {
             match &image.data {
                 ImageData::Unavailable(reason) => diagnostics.push(reason.clone()),
@@ -241,6 +242,12 @@ impl Asset {
         }
         diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(input)));
         Self { input: input.clone(), scene, files, diagnostics }
+    }
+
+    #[must_use]
+    pub fn with_shapes(mut self, policy: ShapePolicy) -> Self {
+        policy.apply(&mut self.scene);
+        self
     }
 
     /// Adds what only drawing needs.

@@ -4,7 +4,10 @@ mod camera;
 mod frame;
 mod input;
 mod lighting;
+mod player;
 mod posed;
+mod poser;
+mod sequence;
 mod shadow;
 
 use std::path::PathBuf;
@@ -13,8 +16,11 @@ pub use self::camera::Viewpoint;
 pub use self::frame::{Frame, Panel};
 pub use self::input::{Asset, Contents, Input, OpenOptions};
 pub use self::lighting::PlacedLight;
-pub use self::posed::{Batch, Placement, Posed};
+pub use self::player::Player;
+pub use self::posed::{Batch, HeadView, Placement, Posed};
+pub use self::sequence::HeldCamera;
 pub use self::shadow::ShadowVolume;
+use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::environment::Environment;
 use crate::pallet::Cache;
@@ -22,7 +28,6 @@ use crate::scene::Shared;
 use crate::shot::{EnvironmentChoice, Profiles, Shot};
 
 /// The slow part of a shot: its asset, posed, and its environment. Frames of it can differ in everything else.
-#[derive(Clone)]
 pub struct Stage {
     pub asset: Shared<Asset>,
     pub posed: Shared<Posed>,
@@ -31,13 +36,25 @@ pub struct Stage {
     pub diagnostics: Diagnostics,
     /// For a frame whose shot names none.
     pub profiles: Profiles,
+    pub player: Player,
     environment_file: Option<PathBuf>,
 }
 
 impl Stage {
     /// Every file of this machine that the picture is made from.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.asset.files.iter().filter_map(|file| file.disk_path()).chain(self.environment_file.clone())
+        let files = self.asset.files.iter().chain(&self.player.motion_files);
+        files.filter_map(|file| file.disk_path()).chain(self.environment_file.clone())
+    }
+
+    /// Whether its picture changes with time alone.
+    pub fn is_moving(&self) -> bool {
+        self.player.animator.is_moving() || self.posed.has_moving_uvs()
+    }
+
+    /// Poses it at another time, or for another camera to look at. The motion and the face stay as they were staged.
+    pub fn seek(&mut self, shot: &Shot, time_s: f64) -> Result<()> {
+        self.player.seek(shot, time_s).map(|posed| self.posed = Shared::new(posed))
     }
 }
 
@@ -45,7 +62,7 @@ impl Stage {
 #[derive(Default)]
 pub struct Stager {
     cache: Cache,
-    asset: Option<Shared<Asset>>,
+    asset: Option<(ShapePolicy, Shared<Asset>)>,
     environment: Option<(EnvironmentChoice, Shared<Environment>)>,
 }
 
@@ -54,12 +71,17 @@ impl Stager {
         shot.validate()?;
         let profiles = shot.profiles()?;
         let (asset, environment): (Result<_>, _) = rayon::join(
-            || match self.asset.take_if(|asset| asset.input.file == input.file) {
-                Some(asset) => Ok(asset),
+            || match self
+                .asset
+                .take_if(|(policy, asset)| *policy == shot.blend_shapes && asset.input.file == input.file)
+            {
+                Some((_, asset)) => Ok(asset),
                 None => {
                     let mut diagnostics = Diagnostics::default();
                     let model = input.read(&mut self.cache, false, &mut diagnostics)?;
-                    Ok(Shared::new(Asset::new(input, model, diagnostics).ready_to_draw()))
+                    Ok(Shared::new(
+                        Asset::new(input, model, diagnostics).with_shapes(shot.blend_shapes).ready_to_draw(),
+                    ))
                 }
             },
             || match self.environment.take_if(|(choice, _)| *choice == shot.env) {
@@ -67,13 +89,13 @@ impl Stager {
                 None => load_environment(&shot.env).map(Shared::new),
             },
         );
-        self.asset = asset.as_ref().ok().cloned();
+        self.asset = asset.as_ref().ok().map(|asset| (shot.blend_shapes, asset.clone()));
         self.environment = environment.as_ref().ok().map(|environment| (shot.env.clone(), environment.clone()));
         let (asset, environment) = (asset?, environment?);
 
-        let posed = Posed::new(&asset.scene, shot).map_err(|error| error.in_file(input))?;
-        let mut diagnostics = asset.diagnostics.clone();
-        diagnostics.extend(posed.diagnostics.iter().map(|fault| fault.clone().in_file(input)));
+        let mut player = Player::new(asset.clone(), shot)?;
+        let posed = player.seek(shot, shot.time.into())?;
+        let mut diagnostics = player.diagnostics(&posed);
         for &profile in profiles.list() {
             diagnostics
                 .extend(asset.scene.materials().into_iter().filter_map(|material| profile.substitution(material)));
@@ -85,7 +107,7 @@ impl Stager {
                 .push(Diagnostic::error(Code::NoGeometry, "there is no geometry to draw", remedy).in_file(input));
         }
         let environment_file = if let EnvironmentChoice::File(path) = &shot.env { Some(path.clone()) } else { None };
-        Ok(Stage { asset, posed: Shared::new(posed), environment, diagnostics, profiles, environment_file })
+        Ok(Stage { asset, posed: Shared::new(posed), environment, diagnostics, profiles, player, environment_file })
     }
 }
 

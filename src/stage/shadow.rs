@@ -60,13 +60,13 @@ impl ShadowVolume {
     }
 }
 
-/// The patch of the plane under `model` on which its shadow can fall, if the sun is up.
-pub(super) fn ground_patch(model: Bounds, toward_sun: Vec3) -> Option<Bounds> {
+/// The patch of the floor under `model` on which its shadow can fall, if the sun is up.
+pub(super) fn ground_patch(model: Bounds, floor_y: f32, toward_sun: Vec3) -> Option<Bounds> {
     if toward_sun.y <= 0.0 {
         return None;
     }
     // Just below the model, so that a flat base does not fight with it.
-    let height = model.min.y - 1e-4 * model.radius();
+    let height = floor_y - 1e-4 * model.radius();
     let cast = |corner: Vec3| corner - toward_sun * ((corner.y - height) / toward_sun.y.max(0.02));
     let shadow = Bounds::around(model.corners().map(cast));
     let margin = Vec3::splat(0.1 * shadow.radius());

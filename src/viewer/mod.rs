@@ -1,20 +1,23 @@
 //! The window. It edits a [`Shot`] and shows what `render` would write for it.
 
+mod acting;
 mod orbit;
 mod toolbar;
 mod viewport;
 
 use eframe::{egui, egui_wgpu};
 
+use self::acting::ActingBar;
 use self::toolbar::Request;
 use self::viewport::Viewport;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::render::{Output, Renderer};
-use crate::shot::Shot;
+use crate::shot::{LookAt, Shot};
 use crate::stage::{Input, Stager};
 
 /// Opens a window on `input` and returns when it is closed. Whatever is wrong with the asset goes to `report`.
-pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<()> {
+pub fn show(input: &Input, mut shot: Shot, report: impl Fn(&Diagnostic)) -> Result<()> {
+    shot.look_at.get_or_insert(LookAt::Auto);
     let mut renderer = Renderer::start();
     let stage = Stager::default().stage(input, &shot)?;
     // Uploads and compiles before the window appears, so that it never stands empty.
@@ -41,6 +44,7 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
     };
     let status = format!("{input}   {} triangles", stage.posed.triangle_count());
     let app = App {
+        acting: ActingBar::new(&stage.asset.scene, &shot),
         viewport: Viewport::new(renderer, stage, shot),
         status,
         diagnostics: diagnostics.faults().cloned().collect(),
@@ -60,6 +64,7 @@ pub fn show(input: &Input, shot: Shot, report: impl Fn(&Diagnostic)) -> Result<(
 }
 
 struct App {
+    acting: Option<ActingBar>,
     viewport: Viewport,
     status: String,
     diagnostics: Vec<Diagnostic>,
@@ -72,6 +77,9 @@ impl eframe::App for App {
             egui::Panel::top("toolbar").frame(bar).show(ui, |ui| toolbar::show(ui, &mut self.viewport.shot)).inner;
         if request == Some(Request::ResetView) {
             self.viewport.reset_view();
+        }
+        if let Some(acting) = &self.acting {
+            egui::Panel::top("acting").frame(bar).show(ui, |ui| acting.show(ui, &mut self.viewport));
         }
         egui::Panel::bottom("status").frame(bar).show(ui, |ui| self.status_bar(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, frame));

@@ -12,8 +12,6 @@ pub enum Request {
 }
 
 pub fn show(ui: &mut egui::Ui, shot: &mut Shot) -> Option<Request> {
-    // A key that is being typed into a field is no shortcut.
-    let pressed = |ui: &egui::Ui, key| !ui.egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(key));
     let row = ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
         let choices = Profile::ALL.into_iter().map(|profile| (Profiles::One(profile), profile.title()));
@@ -40,6 +38,11 @@ pub fn show(ui: &mut egui::Ui, shot: &mut Shot) -> Option<Request> {
         ui.button("Reset view").on_hover_text("Key F").clicked() || pressed(ui, Key::F)
     });
     row.inner.then_some(Request::ResetView)
+}
+
+/// A key that is being typed into a field is no shortcut.
+pub fn pressed(ui: &egui::Ui, key: Key) -> bool {
+    !ui.egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(key))
 }
 
 fn name_of(tone_map: ToneMap) -> String {

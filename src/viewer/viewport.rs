@@ -6,11 +6,17 @@ use glam::Vec2;
 use super::orbit::Orbit;
 use crate::diagnostic::Result;
 use crate::render::{Output, Renderer};
+use crate::scene::Shared;
 use crate::shot::{Background, Shot, Size, Vector};
-use crate::stage::Stage;
+use crate::stage::{HeldCamera, Player, Stage};
 
 pub struct Viewport {
     pub shot: Shot,
+    pub is_playing: bool,
+    /// The shot that the stage last acted out.
+    acted: Shot,
+    /// A camera that holds a whole loop of the motion, and the shot that it was fitted for.
+    held: Option<(Shot, Option<HeldCamera>)>,
     /// The eye and target that the window was opened with.
     home: (Option<Vector>, Option<Vector>),
     renderer: Renderer,
@@ -27,7 +33,17 @@ impl Viewport {
         if shot.background == Background::Transparent {
             shot.background = Shot::default().background;
         }
-        Self { home: (shot.eye, shot.target), shot, renderer, stage, texture: None, drawn: None }
+        Self {
+            home: (shot.eye, shot.target),
+            is_playing: true,
+            acted: shot.clone(),
+            held: None,
+            shot,
+            renderer,
+            stage,
+            texture: None,
+            drawn: None,
+        }
     }
 
     pub fn reset_view(&mut self) {
@@ -41,7 +57,7 @@ impl Viewport {
         let pixels = (rect.size() * ui.pixels_per_point()).round();
         self.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
 
-        match self.steer(ui, &response).and_then(|()| self.redraw(window)) {
+        match self.steer(ui, &response).and_then(|()| self.act(ui)).and_then(|shot| self.redraw(window, shot)) {
             Ok(Some(texture)) => {
                 let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
                 ui.painter().image(texture, rect, whole, Color32::WHITE);
@@ -66,7 +82,8 @@ impl Viewport {
         if zoom == 1.0 && drag == Vec2::ZERO {
             return Ok(());
         }
-        let frame = self.stage.frame(&self.shot)?;
+        let shot = self.steadied()?;
+        let frame = self.stage.frame(&shot)?;
         let (viewpoint, focus) = (frame.viewpoint, frame.focus());
         let mut orbit = Orbit::new(viewpoint.eye, focus);
         if response.dragged_by(PointerButton::Primary) && !shift {
@@ -81,17 +98,58 @@ impl Viewport {
         Ok(())
     }
 
-    fn redraw(&mut self, window: &eframe::Frame) -> Result<Option<egui::TextureId>> {
-        let Some(state) = window.wgpu_render_state().filter(|_| self.drawn.as_ref() != Some(&self.shot)) else {
+    /// The shot, with a camera that does not chase the model as it moves.
+    fn steadied(&mut self) -> Result<Shot> {
+        if self.shot.eye.is_some() || self.stage.player.loop_s == 0.0 && self.stage.asset.scene.springs.is_empty() {
+            return Ok(self.shot.clone());
+        }
+        let Shot { size, profile, animation, target, .. } = self.shot.clone();
+        let framing =
+            Shot { size, profile, animation, target, ..self.held.as_ref().map_or(&self.shot, |held| &held.0).clone() };
+        let camera = match &self.held {
+            Some((fitted_for, camera)) if *fitted_for == framing => *camera,
+            _ => self.stage.hold_camera(&self.shot, 0.0..self.stage.player.loop_s.max(1.0).into())?,
+        };
+        self.held = Some((framing, camera));
+        Ok(camera.map_or_else(|| self.shot.clone(), |camera| camera.shot(&self.shot, 0.0)))
+    }
+
+    /// Runs the stage on by one frame, and gives the shot to draw.
+    fn act(&mut self, ui: &egui::Ui) -> Result<Shot> {
+        let player = &mut self.stage.player;
+        if self.shot.animation != self.acted.animation {
+            *player = Player::new(self.stage.asset.clone(), &self.shot)?;
+        } else if self.shot.expression != self.acted.expression {
+            // A paused face has no time to fade in.
+            let (now_s, face) = (player.animator.time_s(), &mut player.animator.face);
+            let start_s = if self.is_playing { now_s } else { f64::NEG_INFINITY };
+            face.release(start_s);
+            self.shot.expression.iter().try_for_each(|cue| face.play(&cue.name, start_s, None))?;
+        }
+        let (shot, runs) = (self.steadied()?, self.is_playing && self.stage.is_moving());
+        if runs || self.shot != self.acted {
+            let elapsed_s = if runs { ui.input(|input| input.unstable_dt).min(0.25) } else { 0.0 };
+            let posed = self.stage.player.advance(&shot, elapsed_s.into())?;
+            if posed.pose != self.stage.posed.pose || posed.has_moving_uvs() {
+                (self.stage.posed, self.drawn) = (Shared::new(posed), None);
+            }
+            self.acted = self.shot.clone();
+            ui.request_repaint_after(std::time::Duration::from_millis(if self.drawn.is_none() { 0 } else { 30 }));
+        }
+        Ok(shot)
+    }
+
+    fn redraw(&mut self, window: &eframe::Frame, shot: Shot) -> Result<Option<egui::TextureId>> {
+        let Some(state) = window.wgpu_render_state().filter(|_| self.drawn.as_ref() != Some(&shot)) else {
             return Ok(self.texture);
         };
-        let picture = self.renderer.draw(&self.stage.frame(&self.shot)?, Output::Display)?;
+        let picture = self.renderer.draw(&self.stage.frame(&shot)?, Output::Display)?;
         let (mut painter, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
         match self.texture {
             Some(texture) => painter.update_egui_texture_from_wgpu_texture(&state.device, &picture, filter, texture),
             None => self.texture = Some(painter.register_native_texture(&state.device, &picture, filter)),
         }
-        self.drawn = Some(self.shot.clone());
+        self.drawn = Some(shot);
         Ok(self.texture)
     }
 

@@ -11,7 +11,7 @@ use crate::color::{linear_from_srgb, map_rgb};
 use crate::diagnostic::Result;
 use crate::import::Context;
 use crate::limits;
-use crate::scene::{Geometry, Influence, Material, Mesh, MorphDelta, Part, Shape, Shared, Skin};
+use crate::scene::{Geometry, Influence, Material, Mesh, MorphDelta, MorphTarget, Part, Shape, Shared, Skin};
 
 pub struct Meshes {
     /// By ufbx's mesh number: each slot's index among the node's materials, and its geometry.
@@ -38,7 +38,11 @@ impl Meshes {
                 node.materials.get(*slot).map(|material| &self.materials[material.element.typed_id as usize]);
             Part { geometry: geometry.clone(), material: material.unwrap_or(&self.unbound).clone() }
         };
-        let shape = |channel: &ufbx::BlendChannel| Shape { name: shape_name(channel), weight: channel.weight as f32 };
+        let shape = |channel: &ufbx::BlendChannel| Shape {
+            name: shape_name(channel),
+            weight: channel.weight as f32,
+            is_set: false,
+        };
         let joint = |node: &ufbx::Node, fbx_from_mesh: &ufbx::Matrix| {
             let number = node.element.typed_id as usize;
             Some((index_of[number]?, turns[number].node_from_fbx() * matrix(fbx_from_mesh)))
@@ -157,7 +161,7 @@ fn read_influences(skin: &ufbx::SkinDeformer, points: &[usize]) -> Vec<Vec<Influ
     (0..sets).map(|set| points.iter().map(|&point| influence(point, set)).collect()).collect()
 }
 
-fn read_morph_targets(mesh: &ufbx::Mesh, points: &[usize]) -> Vec<Vec<MorphDelta>> {
+fn read_morph_targets(mesh: &ufbx::Mesh, points: &[usize]) -> Vec<MorphTarget> {
     let mut vertices_at: HashMap<usize, Vec<u32>> = HashMap::new();
     if channels(mesh).next().is_some() {
         points.iter().zip(0..).for_each(|(&point, vertex)| vertices_at.entry(point).or_default().push(vertex));
@@ -177,7 +181,8 @@ fn read_morph_targets(mesh: &ufbx::Mesh, points: &[usize]) -> Vec<Vec<MorphDelta
             .flat_map(at_vertices)
             .collect();
         deltas.sort_by_key(|delta| delta.vertex);
-        deltas
+        // Exporters that work out no normals write zeros.
+        MorphTarget { has_normals: deltas.iter().any(|delta| delta.normal != Vec3::ZERO), deltas }
     };
     channels(mesh).map(target).collect()
 }

@@ -36,7 +36,7 @@ pub(super) fn import(file: &File, bytes: &[u8], context: &Context, diagnostics: 
         nodes[index].camera = source.camera.as_deref().map(camera);
     }
     let clips = clip::read_clips(&fbx, &index_of, &turns, diagnostics);
-    let mut scene = Scene { nodes, clips };
+    let mut scene = Scene { nodes, clips, ..Scene::default() };
     scene.reorder(None);
     Ok(Model { scene, files: vec![file.clone()] })
 }

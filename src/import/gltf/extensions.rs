@@ -11,7 +11,35 @@ pub const UNLIT: &str = "KHR_materials_unlit";
 pub const WEBP: &str = "EXT_texture_webp";
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
-const SUPPORTED: [&str; 7] = [EMISSIVE_STRENGTH, INSTANCING, LIGHTS, TEXTURE_TRANSFORM, UNLIT, WEBP, QUANTIZATION];
+pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub const VRM_0: &str = "VRM";
+pub const VRM_1: &str = "VRMC_vrm";
+pub const VRM_ANIMATION: &str = "VRMC_vrm_animation";
+pub const MTOON: &str = "VRMC_materials_mtoon";
+pub const HDR_EMISSION: &str = "VRMC_materials_hdr_emissiveMultiplier";
+pub const NODE_CONSTRAINT: &str = "VRMC_node_constraint";
+pub const SPRING_BONE: &str = "VRMC_springBone";
+const EXTENDED_COLLIDER: &str = "VRMC_springBone_extended_collider";
+
+const SUPPORTED: &[&str] = &[
+    EMISSIVE_STRENGTH,
+    INSTANCING,
+    LIGHTS,
+    TEXTURE_TRANSFORM,
+    UNLIT,
+    WEBP,
+    QUANTIZATION,
+    MESHOPT[0],
+    MESHOPT[1],
+    VRM_0,
+    VRM_1,
+    VRM_ANIMATION,
+    MTOON,
+    HDR_EMISSION,
+    NODE_CONSTRAINT,
+    SPRING_BONE,
+    EXTENDED_COLLIDER,
+];
 
 /// Refuses a file that requires an extension we lack, and warns of optional ones that would change its look.
 pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
@@ -33,8 +61,8 @@ pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
 
 /// Says that `subject` cannot be read without the extensions in `names`.
 pub fn unsupported(subject: &str, names: &str) -> Diagnostic {
-    let remedy = if names.contains("draco") || names.contains("meshopt") {
-        "export the model without mesh compression"
+    let remedy = if names.contains("draco") {
+        "export the model without Draco compression"
     } else if names.contains("_texture_") {
         "export the model with PNG, JPEG or WebP textures"
     } else {

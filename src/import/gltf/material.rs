@@ -1,5 +1,7 @@
 //! Materials, textures and images.
 
+use std::collections::HashSet;
+
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json;
 use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
@@ -9,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::container::{Resource, resolve_uri};
 use super::document::{describe, extension, lookup, malformed, valid};
-use super::{Gltf, extensions};
+use super::{Gltf, extensions, vrm};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::scene::{
     AlphaMode, Channel, Filter, Image, ImageData, Material, Sampler, Sampling, Shading, Shared, Texture, UvTransform,
@@ -24,13 +26,22 @@ pub fn unbound() -> Material {
 pub fn read_materials(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Vec<Shared<Material>> {
     let images = gltf.document.images.iter().enumerate().map(|(index, image)| read_image(gltf, index, image)).collect();
     let reader = Reader { gltf, images };
-    let read = |(index, json): (usize, &json::Material)| {
-        let name = json.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("Material_{index}"));
-        let material = reader.material(json, name.clone());
+    let read = |(index, (json, name)): (usize, (&json::Material, String))| {
+        let material = reader.material(json, name.clone()).and_then(|plain| vrm::with_toon(&reader, index, plain));
         let material = material.map_err(|error| error.about(describe("material", index, json.name.as_ref())));
         Shared::new(diagnostics.ok(material).unwrap_or_else(|| Material::unreadable(name)))
     };
-    gltf.document.materials.iter().enumerate().map(read).collect()
+    gltf.document.materials.iter().zip(names(gltf)).enumerate().map(read).collect()
+}
+
+/// Each material's name. A VRM's expressions find materials by name, so there a repeat gets its number too.
+pub fn names(gltf: &Gltf<'_>) -> Vec<String> {
+    let (is_vrm, mut taken) = (gltf.document.extensions.contains_key(extensions::VRM_1), HashSet::new());
+    let name = |(index, json): (usize, &json::Material)| match json.name.clone().filter(|name| !name.is_empty()) {
+        Some(name) if is_vrm && !taken.insert(name.clone()) => format!("{name}_{index}"),
+        name => name.unwrap_or_else(|| format!("Material_{index}")),
+    };
+    gltf.document.materials.iter().enumerate().map(name).collect()
 }
 
 fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image) -> Shared<Image> {
@@ -51,6 +62,7 @@ fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image) -> Shared<Image
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct EmissiveStrength {
+    #[serde(alias = "emissiveMultiplier")]
     emissive_strength: Option<f32>,
 }
 
@@ -68,8 +80,8 @@ struct WebpSource {
     source: usize,
 }
 
-struct Reader<'a> {
-    gltf: &'a Gltf<'a>,
+pub struct Reader<'a> {
+    pub gltf: &'a Gltf<'a>,
     images: Vec<Shared<Image>>,
 }
 
@@ -89,7 +101,8 @@ impl Reader<'_> {
         let (base_color_map, metallic_roughness) =
             (plain(&pbr.base_color_texture)?, plain(&pbr.metallic_roughness_texture)?);
         let strength =
-            extension(others, extensions::EMISSIVE_STRENGTH)?.and_then(|e: EmissiveStrength| e.emissive_strength);
+            extension(others, extensions::EMISSIVE_STRENGTH)?.or(extension(others, extensions::HDR_EMISSION)?);
+        let strength = strength.and_then(|e: EmissiveStrength| e.emissive_strength);
         let is_unlit = others.is_some_and(|others| others.contains_key(extensions::UNLIT));
         Ok(Material {
             name,
@@ -118,7 +131,7 @@ impl Reader<'_> {
         })
     }
 
-    fn texture(&self, index: usize, uv_set: u32, others: Option<&Map<String, Value>>) -> Result<Texture> {
+    pub fn texture(&self, index: usize, uv_set: u32, others: Option<&Map<String, Value>>) -> Result<Texture> {
         let document = &self.gltf.document;
         let json = lookup(&document.textures, index, "texture")?;
         let sampler = json.sampler.map(|sampler| lookup(&document.samplers, sampler.value(), "sampler")).transpose()?;

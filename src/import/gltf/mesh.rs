@@ -1,6 +1,6 @@
 //! Meshes: their parts, materials and blend shapes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use gltf::json;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::document::{describe, lookup};
 use super::node::Visit;
 use super::{Gltf, material, primitive};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::scene::{Geometry, Mesh, Part, Shape, Shared};
 
 #[derive(Default, Deserialize)]
@@ -53,18 +53,34 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
             mesh.parts.push(Part { geometry, material: material.clone() });
         }
         let shape_count = mesh.parts.iter().map(|part| part.geometry.morph_targets.len()).max().unwrap_or(0);
-        mesh.shapes = read_shapes(json, shape_count);
+        let names = target_names(json);
+        if !names.is_empty() && names.len() != shape_count {
+            let message = format!("it has {shape_count} morph targets but {} names for them", names.len());
+            let remedy = "export it again; a shape with no name is called BlendShape_<n>";
+            let warning = Diagnostic::warning(Code::BadModel, message, remedy);
+            diagnostics.extend((shape_count > 0).then(|| warning.about(describe("mesh", index, json.name.as_ref()))));
+        }
+        mesh.shapes = read_shapes(json, &names, shape_count);
     }
     meshes
 }
 
-fn read_shapes(json: &json::Mesh, count: usize) -> Vec<Shape> {
+/// VRM 0.x keeps the names on each primitive, and everyone else on the mesh.
+fn target_names(json: &json::Mesh) -> Vec<String> {
+    let extras = [&json.extras].into_iter().chain(json.primitives.iter().map(|primitive| &primitive.extras));
     // Extras are free-form, so any other shape of them simply gives no names.
-    let extras = json.extras.as_ref().and_then(|extras| serde_json::from_str::<MeshExtras>(extras.get()).ok());
-    let names = extras.unwrap_or_default().target_names;
+    let lists = extras.flatten().filter_map(|extras| serde_json::from_str::<MeshExtras>(extras.get()).ok());
+    lists.map(|extras| extras.target_names).find(|names| !names.is_empty()).unwrap_or_default()
+}
+
+fn read_shapes(json: &json::Mesh, names: &[String], count: usize) -> Vec<Shape> {
+    // Shapes go by name, so a repeated one is as good as none.
+    let mut taken = HashSet::new();
     let shape = |index| Shape {
-        name: names.get(index).cloned().unwrap_or_else(|| format!("BlendShape_{index}")),
+        name: (names.get(index).filter(|name: &&String| !name.is_empty() && taken.insert(*name)).cloned())
+            .unwrap_or_else(|| format!("BlendShape_{index}")),
         weight: json.weights.as_ref().and_then(|weights| weights.get(index)).copied().unwrap_or(0.0),
+        is_set: false,
     };
     (0..count).map(shape).collect()
 }

@@ -8,9 +8,12 @@ mod document;
 mod extensions;
 mod material;
 mod mesh;
+mod meshopt;
 mod node;
 mod primitive;
+mod vrm;
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 
 use bytes::Bytes;
@@ -26,6 +29,8 @@ struct Gltf<'a> {
     context: &'a Context,
     document: Document,
     buffers: Vec<Bytes>,
+    /// The buffer views that were compressed, by index.
+    unpacked: HashMap<usize, Result<Bytes>>,
     /// How many accessor elements have been read. Accessors can overlap, so the file's size does not bound it.
     elements_read: AtomicU64,
 }
@@ -37,6 +42,7 @@ pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: 
 
     let mut files = vec![file.clone()];
     let mut load_buffer = |buffer: &gltf::json::Buffer, index| match (&buffer.uri, &chunks.binary) {
+        _ if meshopt::is_fallback(buffer) => Ok(Bytes::new()),
         (Some(uri), _) => match container::resolve_uri(uri, file)? {
             container::Resource::Embedded(bytes) => Ok(bytes),
             container::Resource::File(sibling) => sibling.read().inspect(|_| files.push(sibling)),
@@ -46,9 +52,10 @@ pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: 
     };
     let buffers = (document.buffers.iter().enumerate())
         .map(|(index, buffer)| load_buffer(buffer, index).map_err(|error| error.about(format_args!("buffer {index}"))))
-        .collect::<Result<_>>()?;
+        .collect::<Result<Vec<_>>>()?;
+    let unpacked = meshopt::unpack_views(&document, &buffers)?;
 
-    let gltf = Gltf { file, context, document, buffers, elements_read: AtomicU64::new(0) };
+    let gltf = Gltf { file, context, document, buffers, unpacked, elements_read: AtomicU64::new(0) };
     Ok(Model { scene: node::build_scene(&gltf, diagnostics)?, files })
 }
 
@@ -56,13 +63,18 @@ impl Gltf<'_> {
     /// A buffer view's bytes and stride.
     fn view(&self, index: usize) -> Result<(Bytes, Option<usize>)> {
         let view = lookup(&self.document.buffer_views, index, "buffer view")?;
-        let buffer = lookup(&self.buffers, view.buffer.value(), "buffer")?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let end = start.saturating_add(view.byte_length.0);
-        if end > buffer.len() as u64 {
-            let (number, length) = (view.buffer.value(), buffer.len());
-            return Err(malformed(format!("buffer view {index} ends at byte {end}, but buffer {number} has {length}")));
-        }
-        Ok((buffer.slice(start as usize..end as usize), view.byte_stride.map(|stride| stride.0).filter(|&s| s > 0)))
+        let bytes = self.unpacked.get(&index).cloned().unwrap_or_else(|| {
+            slice(&self.buffers, view.buffer.value(), view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0)
+        });
+        let bytes = bytes.map_err(|error| error.about(format_args!("buffer view {index}")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
+}
+
+fn slice(buffers: &[Bytes], index: usize, start: u64, length: u64) -> Result<Bytes> {
+    let (buffer, end) = (lookup(buffers, index, "buffer")?, start.saturating_add(length));
+    if end > buffer.len() as u64 {
+        return Err(malformed(format!("it ends at byte {end}, but buffer {index} has {}", buffer.len())));
+    }
+    Ok(buffer.slice(start as usize..end as usize))
 }

@@ -5,7 +5,7 @@ use gltf::json;
 
 use super::attachment::Attachments;
 use super::document::{Document, describe, lookup, malformed};
-use super::{Gltf, clip};
+use super::{Gltf, clip, extensions, vrm};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::limits;
 use crate::scene::{Node, Scene, Transform};
@@ -23,7 +23,8 @@ pub fn build_scene(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Result<Sce
     let visits = traverse(document)?;
     let attachments = Attachments::read(gltf, &visits, diagnostics);
     // A VRM 0.x avatar faces −Z, where everything else faces +Z.
-    let is_turned = document.extensions.contains_key("VRM");
+    let is_turned =
+        document.extensions.contains_key(extensions::VRM_0) && !document.extensions.contains_key(extensions::VRM_1);
 
     let mut nodes = Vec::with_capacity(visits.len());
     for &Visit { source, parent, shown } in &visits {
@@ -43,7 +44,9 @@ pub fn build_scene(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Result<Sce
         nodes.push(node);
     }
     let clips = clip::read_clips(gltf, &visits, &nodes, is_turned, diagnostics);
-    Ok(Scene { nodes, clips })
+    let mut scene = Scene { nodes, clips, ..Scene::default() };
+    vrm::read(gltf, &visits, &mut scene, diagnostics);
+    Ok(scene)
 }
 
 /// Lists the nodes to keep, depth first.
@@ -61,7 +64,9 @@ fn traverse(document: &Document) -> Result<Vec<Visit>> {
     for (_, root) in roots {
         walk.descend(root, true)?;
     }
-    for joint in document.skins.iter().flat_map(|skin| &skin.joints).map(json::Index::value) {
+    // A `.vrma` need not list its bones in any scene.
+    let animated = 0..if document.extensions.contains_key(extensions::VRM_ANIMATION) { parents.len() } else { 0 };
+    for joint in document.skins.iter().flat_map(|skin| &skin.joints).map(json::Index::value).chain(animated) {
         if walk.visited.get(joint) == Some(&false) {
             let top = std::iter::successors(Some(joint), |&node| parents[node]).last();
             walk.descend(top.unwrap_or(joint), false)?;

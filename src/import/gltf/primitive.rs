@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4};
-use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
+use gltf::json::mesh::{self as json, Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 
 use super::Gltf;
 use super::accessor::{Accessor, Pick};
 use super::document::{malformed, valid};
 use crate::diagnostic::Result;
-use crate::scene::{Geometry, Influence, MorphDelta, Topology};
+use crate::scene::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 
 /// Reads a primitive, keeping only the vertices that it uses: exporters often point all of a mesh's primitives at one
 /// long vertex list.
@@ -115,7 +115,7 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
     used
 }
 
-fn read_morph_target(gltf: &Gltf<'_>, target: &MorphTarget, pick: Pick<'_>) -> Result<Vec<MorphDelta>> {
+fn read_morph_target(gltf: &Gltf<'_>, target: &json::MorphTarget, pick: Pick<'_>) -> Result<MorphTarget> {
     let mut moved: BTreeMap<usize, [Vec3; 3]> = BTreeMap::new();
     for (attribute, accessor) in [target.positions, target.normals, target.tangents].into_iter().enumerate() {
         let Some(accessor) = accessor else { continue };
@@ -134,5 +134,5 @@ fn read_morph_target(gltf: &Gltf<'_>, target: &MorphTarget, pick: Pick<'_>) -> R
         normal,
         tangent,
     };
-    Ok(moved.into_iter().map(delta).collect())
+    Ok(MorphTarget { deltas: moved.into_iter().map(delta).collect(), has_normals: target.normals.is_some() })
 }

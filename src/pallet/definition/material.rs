@@ -37,7 +37,7 @@ pub struct MaterialDefinition {
     /// ◆ Default: `add`.
     pub matcap_blend: Option<MatcapBlend>,
     /// ◆ MToon's parameters.
-    pub toon: Option<Unread>,
+    pub toon: Option<ToonDefinition>,
     /// ◆ Makes it water.
     pub water: Option<Located<Unread>>,
 }
@@ -95,6 +95,81 @@ pub struct Textures {
     pub matcap_mask: Option<Reference>,
     /// ◆ The colour of a toon material's shaded side.
     pub shade: Option<Reference>,
+    /// ◆ Moves the edge of a toon material's shade.
+    pub shading_shift: Option<Reference>,
+    /// ◆ Multiplies a toon material's rim and matcap.
+    pub rim: Option<Reference>,
+    /// ◆ Multiplies the width of a toon material's outline.
+    pub outline_width: Option<Reference>,
+    /// ◆ Multiplies the speed of a toon material's UVs.
+    pub uv_animation_mask: Option<Reference>,
+}
+
+/// Each key is MToon's, which may also end in `Factor`. Colours are sRGB, as everywhere in a pallet.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ToonDefinition {
+    /// Multiplies `textures.shade`. Default: white beside that map, else the base colour, darker.
+    #[serde(alias = "shadeColorFactor")]
+    pub shade_color: Option<Color>,
+    /// Added to n·l. Default: 0.
+    #[serde(alias = "shadingShiftFactor")]
+    pub shading_shift: Option<f32>,
+    /// Multiplies `textures.shadingShift`. Default: 1.
+    pub shading_shift_scale: Option<f32>,
+    /// 1 is a hard edge between light and shade. Default: 0.9.
+    #[serde(alias = "shadingToonyFactor")]
+    pub shading_toony: Option<Located<f32>>,
+    /// How much the ambient light is evened out. Default: 0.9.
+    #[serde(alias = "giEqualizationFactor")]
+    pub gi_equalization: Option<Located<f32>>,
+    /// Multiplies `textures.matcap`. Default: white.
+    #[serde(alias = "matcapFactor")]
+    pub matcap: Option<Color>,
+    /// Default: black.
+    #[serde(alias = "parametricRimColorFactor")]
+    pub parametric_rim_color: Option<Color>,
+    /// Default: 5.
+    #[serde(alias = "parametricRimFresnelPowerFactor")]
+    pub parametric_rim_fresnel_power: Option<Located<f32>>,
+    /// Default: 0.
+    #[serde(alias = "parametricRimLiftFactor")]
+    pub parametric_rim_lift: Option<f32>,
+    /// Default: 1.
+    #[serde(alias = "rimLightingMixFactor")]
+    pub rim_lighting_mix: Option<Located<f32>>,
+    /// Default: `worldCoordinates`.
+    pub outline_width_mode: Option<OutlineMode>,
+    /// In metres, or in heights of the picture. Default: 0.
+    #[serde(alias = "outlineWidthFactor")]
+    pub outline_width: Option<Located<f32>>,
+    /// Default: black.
+    #[serde(alias = "outlineColorFactor")]
+    pub outline_color: Option<Color>,
+    /// Default: 1.
+    #[serde(alias = "outlineLightingMixFactor")]
+    pub outline_lighting_mix: Option<Located<f32>>,
+    /// UVs a second.
+    #[serde(alias = "uvAnimationScrollXSpeedFactor")]
+    pub uv_animation_scroll_x_speed: Option<f32>,
+    /// UVs a second.
+    #[serde(alias = "uvAnimationScrollYSpeedFactor")]
+    pub uv_animation_scroll_y_speed: Option<f32>,
+    /// Radians a second.
+    #[serde(alias = "uvAnimationRotationSpeedFactor")]
+    pub uv_animation_rotation_speed: Option<f32>,
+    /// Whether a blended surface hides what is drawn behind it later.
+    pub transparent_with_z_write: Option<bool>,
+    /// Orders blended surfaces: lower ones are drawn first.
+    pub render_queue_offset_number: Option<i16>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum OutlineMode {
+    None,
+    WorldCoordinates,
+    ScreenCoordinates,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

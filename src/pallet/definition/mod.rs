@@ -6,6 +6,7 @@
 
 #![allow(dead_code, reason = "descriptive keys are declared so that they are checked and draw no warning")]
 
+mod avatar;
 mod material;
 mod object;
 mod values;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::avatar::*;
 pub use self::material::*;
 pub use self::object::*;
 pub use self::values::*;

@@ -3,10 +3,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Reference, Rotation, Unread};
+use super::{ExpressionDefinition, Reference, Rotation, SpringBone, SpringCollider, Unread};
 use crate::source::Located;
 
-/// A node's path, such as `Armature/Hips/Spine`, or else its name if no other node has it.
+/// A node's path, such as `Armature/Hips/Spine`, or else its name if no other node has it, or else a standard bone.
 pub type Target = Located<String>;
 
 /// An object (`.dh-obj`) or an avatar (`.dh-avatar`).
@@ -24,9 +24,9 @@ pub struct ObjectDefinition {
     /// An avatar's `height` and `mass`.
     pub properties: Option<AvatarProperties>,
     /// ◆ An avatar's faces.
-    pub expressions: Option<Unread>,
+    pub expressions: BTreeMap<String, Option<Located<ExpressionDefinition>>>,
     /// ◆ The face that an avatar returns to.
-    pub rest_expression: Option<String>,
+    pub rest_expression: Option<Located<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -35,7 +35,7 @@ pub struct AvatarProperties {
     pub mass: Option<f32>,
 }
 
-/// A patch or a component that changes nothing in a stored pose.
+/// A component that changes no picture.
 #[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Idle(BTreeMap<String, Unread>);
@@ -62,7 +62,12 @@ pub enum Patch {
         path: Reference,
     },
     #[serde(rename = "dh.set-rig")]
-    SetRig(Idle),
+    SetRig {
+        /// The armature, under which the rig's bones are sought.
+        target: Option<Target>,
+        /// A `.dh-rig`.
+        path: Reference,
+    },
     #[serde(rename = "dh.remove-object")]
     RemoveObject {
         /// ◆ The node to remove, with everything under it.
@@ -137,9 +142,9 @@ pub enum Component {
     #[serde(rename = "dh.renderer")]
     Renderer(Renderer),
     #[serde(rename = "dh.springBone")]
-    SpringBone(Idle),
+    SpringBone(Box<SpringBone>),
     #[serde(rename = "dh.springCollider")]
-    SpringCollider(Idle),
+    SpringCollider(SpringCollider),
     #[serde(rename = "dh.physicsProp")]
     PhysicsProp(Idle),
 }

@@ -49,6 +49,28 @@ impl Loose {
     }
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected one value of the right kind, or a list of them")]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+impl<T> From<OneOrMany<T>> for Vec<T> {
+    fn from(values: OneOrMany<T>) -> Self {
+        match values {
+            OneOrMany::One(value) => vec![value],
+            OneOrMany::Many(values) => values,
+        }
+    }
+}
+
 /// sRGB: `[r,g,b,a]` or `[r,g,b]` from 0 to 1, or `"#rrggbb"` or `"#rrggbbaa"`.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "Loose")]

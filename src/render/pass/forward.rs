@@ -10,7 +10,7 @@ use crate::render::pipelines::PipelineKey;
 use crate::render::plan::{PanelPlan, material_inputs};
 use crate::render::shader::{Interface, Program, Switches, Variant};
 use crate::render::targets::Targets;
-use crate::scene::Topology;
+use crate::scene::{Toon, Topology};
 use crate::shot::DebugView;
 use crate::stage::{Batch, Frame};
 
@@ -34,7 +34,8 @@ pub fn pipelines(
     interface.set(Interface::NORMALS, needs_normals && !geometry.normals.is_empty());
     interface.set(Interface::TANGENTS, surface.needs_tangents() && !geometry.tangents.is_empty());
     interface.set(Interface::CUTOUT, surface.cutoff.is_some());
-    interface.set(Interface::SOFT_CUTOUT, surface.cutoff.is_some() && surface.soft_cutout && shot.aa.samples() == 4);
+    let is_soft = surface.cutoff.is_some() && surface.soft_cutout && shot.aa.samples() == 4;
+    interface.set(Interface::SOFT_CUTOUT, is_soft);
     switches.set(Switches::UNLIT, !is_lit);
     switches.set(Switches::HAS_PANORAMA, is_lit && frame.stage.environment.atlas.is_some());
     switches.set(Switches::HAS_SUN, is_lit && frame.sun.is_some());
@@ -52,8 +53,16 @@ pub fn pipelines(
         Faces::Both if blends && profile == Profile::Gltf => &[Some(Face::Front), Some(Face::Back)],
         Faces::Both => &[None],
     };
-    let pipeline = |&cull_mode| PipelineKey {
-        variant: Variant { program: Program::Forward, profile, interface },
+    let toon = surface.toon.as_ref().filter(|_| is_lit);
+    if let Some(toon) = toon {
+        let [base, shade] = [Slot::Base, Slot::Shade].map(|slot| surface.maps.get(slot).map(|map| &map.recipe));
+        switches.set(Switches::SHADE_IS_BASE, base.is_some() && base == shade);
+        switches.set(Switches::MOVES_UVS, toon.moves());
+    }
+    let writes_depth = !blends || toon.is_some_and(|toon| toon.writes_depth);
+    let program = if toon.is_some() { Program::Toon } else { Program::Forward };
+    let pipeline = |cull_mode, interface| PipelineKey {
+        variant: Variant { program, profile, interface },
         switches,
         vertices: Some(vertices),
         primitive: wgpu::PrimitiveState {
@@ -66,12 +75,23 @@ pub fn pipelines(
             cull_mode,
             ..Default::default()
         },
-        depth: depth_state(wgpu::CompareFunction::GreaterEqual, !blends),
-        color: scene_target(blends.then_some(OVER).or(interface.contains(Interface::SOFT_CUTOUT).then_some(COVER))),
+        depth: depth_state(wgpu::CompareFunction::GreaterEqual, writes_depth),
+        color: scene_target(blends.then_some(OVER).or(is_soft.then_some(COVER))),
         has_fragment_stage: true,
         samples: shot.aa.samples(),
     };
-    culled.iter().map(pipeline).collect()
+    let mut pipelines: Vec<_> = culled.iter().map(|&cull_mode| pipeline(cull_mode, interface)).collect();
+    if toon.is_some_and(Toon::has_outline)
+        && is_triangles
+        && interface.contains(Interface::NORMALS)
+        && shot.debug.is_none()
+    {
+        let mut outline = pipeline(Some(Face::Front), interface | Interface::OUTLINE);
+        // Where its width is 0 it lies on the surface, and must lose to it.
+        outline.depth = depth_state(wgpu::CompareFunction::Greater, writes_depth);
+        pipelines.insert(if writes_depth { pipelines.len() } else { 0 }, outline);
+    }
+    pipelines
 }
 
 /// Blends premultiplied light over the scene buffer, whose alpha is how much of the background still shows.

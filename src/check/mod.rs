@@ -1,17 +1,19 @@
 //! Every fault of an input, and what each Unity pipeline will lose, with no GPU.
 
+mod avatar;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity, suggest};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, suggest};
 use crate::import::decode_image;
-use crate::pallet::{Cache, Kind, Pallet};
+use crate::pallet::{Cache, Pallet};
 use crate::profile::{Profile, losses};
 use crate::scene::{Image, Scene, Shared};
 use crate::shot::Shot;
-use crate::stage::{Asset, Contents, Input, Posed};
+use crate::stage::{Asset, Contents, Player};
 
 /// Errors first, then warnings, then notes. `checked` is called after each input.
 pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
@@ -26,8 +28,8 @@ pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
     for input in &contents.inputs {
         let mut diagnostics = Diagnostics::default();
         match input.read(&mut cache, true, &mut diagnostics) {
-            Ok(model) => check_asset(&Asset::new(input, model, diagnostics), &mut decoded, &mut found),
-            Err(error) => found.extend(diagnostics.iter().cloned().chain([soften_rig(input, error)])),
+            Ok(model) => check_asset(&Shared::new(Asset::new(input, model, diagnostics)), &mut decoded, &mut found),
+            Err(error) => found.extend(diagnostics.iter().cloned().chain([error])),
         }
         checked();
     }
@@ -38,14 +40,8 @@ pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
     list.into_iter().collect()
 }
 
-/// A rig changes no picture of a stored pose, so that it is not read is no fault.
-fn soften_rig(input: &Input, error: Diagnostic) -> Diagnostic {
-    let is_unread_rig = input.kind() == Some(Kind::Rig) && error.code == Code::Unsupported;
-    Diagnostic { severity: if is_unread_rig { Severity::Note } else { error.severity }, ..error }
-}
-
-fn check_asset(asset: &Asset, decoded: &mut HashSet<Shared<Image>>, found: &mut Diagnostics) {
-    let Asset { scene, input, .. } = asset;
+fn check_asset(asset: &Shared<Asset>, decoded: &mut HashSet<Shared<Image>>, found: &mut Diagnostics) {
+    let Asset { scene, input, .. } = &**asset;
     found.extend(asset.diagnostics.iter().cloned());
     let images: Vec<_> = scene.images().filter(|image| decoded.insert((*image).clone())).collect();
     found.extend(images.par_iter().filter_map(|image| decode_image(image).err()).collect::<Vec<_>>());
@@ -53,7 +49,8 @@ fn check_asset(asset: &Asset, decoded: &mut HashSet<Shared<Image>>, found: &mut 
     let in_use: HashSet<_> = scene.images().collect();
     decoded.retain(|image| in_use.contains(image) || !image.is_embedded());
 
-    match Posed::new(scene, &Shot::default()) {
+    let shot = Shot::default();
+    match Player::new(asset.clone(), &shot).and_then(|mut player| player.seek(&shot, 0.0)) {
         Ok(posed) => found.extend(posed.diagnostics.into_iter().map(|fault| fault.in_file(input))),
         Err(error) => found.push(error.in_file(input)),
     }
@@ -66,7 +63,7 @@ fn check_asset(asset: &Asset, decoded: &mut HashSet<Shared<Image>>, found: &mut 
         found.extend(Profile::ALL.into_iter().filter_map(|profile| profile.substitution(material)));
         found.extend(losses(material, is_colored[material]).into_iter().map(|note| note.in_file(input)));
     }
-    found.extend(shape_losses(scene).map(|note| note.in_file(input)));
+    found.extend(shape_losses(scene).chain(avatar::check(asset)).map(|note| note.in_file(input)));
 }
 
 fn shape_losses(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
@@ -76,7 +73,7 @@ fn shape_losses(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
             .parts
             .iter()
             .filter(|part| !part.geometry.normals.is_empty())
-            .flat_map(|part| part.geometry.morph_targets.iter().flatten());
+            .flat_map(|part| part.geometry.morph_targets.iter().flat_map(|target| &target.deltas));
         deltas.find(|delta| delta.position != Vec3::ZERO || delta.normal != Vec3::ZERO)?;
         let message =
             format!("mesh `{}`: Built-in, URP and HDRP hosts recompute the normals of its blend shapes", node.name);

@@ -1,0 +1,118 @@
+//! A scene's chains and colliders into the solver's own lists.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec3A};
+
+use super::colliders::{BoundCollider, Placed};
+use super::{Chain, Joint, Springs, Step, Tail};
+use crate::animate::TICK_S;
+use crate::animate::tree::Tree;
+use crate::avatar::{Skeleton, fit_colliders};
+use crate::diagnostic::Result;
+use crate::limits;
+use crate::scene::{Bone, Collider, Scene, SpringChain, SpringJoint, spring_step};
+
+impl Springs {
+    /// `tree` is in the stored pose.
+    pub fn new(scene: &Scene, tree: &Tree) -> Result<Self> {
+        if scene.springs.is_empty() {
+            return Ok(Self::default());
+        }
+        limits::SPRING_JOINTS.check(scene.springs.iter().map(|chain| chain.joints.len() as u64).sum())?;
+        let pairs = |chain: &SpringChain| (chain.joints.len() * chain.colliders.as_ref().map_or(0, Vec::len)) as u64;
+        limits::SPRING_PAIRS.check(scene.springs.iter().map(pairs).sum())?;
+
+        let (units_m, colliders) = (scene.node_units_m(), all_colliders(scene));
+        let by_name: HashMap<_, _> = colliders.iter().enumerate().map(|(index, own)| (&own.name, index)).collect();
+        let of_body: Vec<_> =
+            (0..colliders.len()).filter(|&index| Bone::named(&colliders[index].name).is_some()).collect();
+        let mut springs = Self::default();
+        springs.colliders = colliders.iter().map(|own| BoundCollider::new(own, units_m[own.node])).collect();
+        let is_swung = scene.subtrees(scene.springs.iter().flat_map(|chain| &chain.joints).map(|joint| joint.node));
+
+        let (mut joint_of, mut sets) = (vec![None; scene.nodes.len()], HashMap::new());
+        for chain in &scene.springs {
+            let clearance = |collider: usize, joint: &SpringJoint| {
+                let tail = tree.world[joint.node].transform_point3a(joint.tail.into());
+                springs.colliders[collider].placed(tree).clearance(tail)
+            };
+            let members: Vec<usize> = match &chain.colliders {
+                Some(names) => names.iter().filter_map(|name| by_name.get(name).copied()).collect(),
+                None => (of_body.iter().copied())
+                    .filter(|&collider| chain.joints.iter().all(|joint| clearance(collider, joint) >= 0.0))
+                    .collect(),
+            };
+            for source in &chain.joints {
+                let mut joint = Joint::new(source, units_m[source.node], springs.chains.len());
+                // Colliders that nobody asked for must not lift hair off the head that it was modelled on.
+                for &collider in members.iter().filter(|_| chain.colliders.is_none()) {
+                    let length = (tree.world[source.node].matrix3 * joint.tail).length();
+                    joint.radius = joint.radius.min(clearance(collider, source) / length);
+                }
+                joint_of[source.node] = Some(springs.joints.len());
+                springs.joints.push(joint);
+            }
+            let anchor = tree.lineage(chain.joints.first().map(|joint| joint.node)).find(|&node| !is_swung[node]);
+            let set = *sets.entry(members).or_insert_with_key(|members| {
+                springs.sets.push(Placed::new(members.clone()));
+                springs.sets.len() - 1
+            });
+            springs.chains.push(Chain {
+                anchor,
+                anchor_unit_m: anchor.map_or(1.0, |anchor| units_m[anchor]),
+                center: chain.center.filter(|&center| !is_swung[center]),
+                immobile: chain.immobile,
+                set,
+                world_from_anchor: [Affine3A::IDENTITY; 2],
+                world_from_center: Affine3A::IDENTITY,
+            });
+        }
+        springs.tails = vec![Tail::default(); springs.joints.len()];
+
+        let joints = (0..joint_of.len()).filter(|&node| joint_of[node].is_some());
+        let read =
+            colliders.iter().map(|collider| collider.node).chain(springs.chains.iter().flat_map(|chain| chain.center));
+        let (ticked, anchors): (Vec<_>, _) =
+            tree.with_ancestors(joints.chain(read)).into_iter().partition(|&node| is_swung[node]);
+        let mut levels = vec![0; scene.nodes.len()];
+        for node in (0..levels.len()).filter(|&node| is_swung[node]) {
+            levels[node] = tree.parents[node].map_or(0, |parent| levels[parent]) + 1;
+        }
+        let steps = |mut nodes: Vec<usize>| {
+            nodes.sort_by_key(|&node| levels[node]);
+            nodes.into_iter().map(|node| Step { node, joint: joint_of[node] }).collect()
+        };
+        let drawn = steps((0..levels.len()).filter(|&node| is_swung[node]).collect());
+        Ok(Self { anchors, ticked: steps(ticked), drawn, ..springs })
+    }
+}
+
+/// The authored colliders, and under them the fitted ones if any chain could use those.
+fn all_colliders(scene: &Scene) -> Vec<Collider> {
+    let uses_body = |chain: &SpringChain| {
+        chain.colliders.as_ref().is_none_or(|names| names.iter().any(|name| Bone::named(name).is_some()))
+    };
+    let skeleton = scene.springs.iter().any(uses_body).then(|| Skeleton::of(scene)).flatten();
+    let mut colliders = skeleton.map(|skeleton| fit_colliders(scene, &skeleton)).unwrap_or_default();
+    colliders.retain(|fitted| scene.colliders.iter().all(|authored| authored.name != fitted.name));
+    [colliders, scene.colliders.clone()].concat()
+}
+
+impl Joint {
+    fn new(source: &SpringJoint, unit_m: f32, chain: usize) -> Self {
+        let length_m = source.tail.length() * unit_m;
+        let (kept, reach) = spring_step(source.damping, TICK_S as f32);
+        // A pull past the rest place would overshoot more at every tick. Gravity is cut alike, so the balance holds.
+        let reach = reach / (source.stiffness * reach).max(1.0);
+        Self {
+            tail: source.tail.into(),
+            fall: Vec3A::from(source.gravity) * reach / length_m,
+            kept,
+            pull: source.stiffness * reach,
+            radius: source.radius_m / length_m,
+            least_cos: source.max_angle_rad.map(f32::cos),
+            chain,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The nearest free place for a tail.
+//!
+//! A tail lies on a sphere about its bone's head. A ball, a plane or an angle limit forbids a cap of that sphere, and a
+//! capsule forbids the cap of the ball at each point of its axis. So each pass adds the cap of whatever the tail is in,
+//! and finds the nearest direction outside all the caps so far: on the rim of one, or where two rims cross. Pushing
+//! the tail out and then restoring the bone's length, as is usual, would put it back inside.
+
+use glam::Vec3A;
+
+use super::colliders::{Capsule, Obstacle, Placed, SAFE_STEP, end_moves};
+
+/// Tails are put this many bone lengths clear of a collider, so that rounding does not leave them in it.
+const SKIN: f32 = 1e-3;
+
+/// Forbids each direction whose cosine with `axis` is above `most_cos`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cap {
+    pub axis: Vec3A,
+    pub most_cos: f32,
+}
+
+impl Cap {
+    fn allows(&self, direction: Vec3A) -> bool {
+        direction.dot(self.axis) <= self.most_cos + 1e-6
+    }
+
+    /// The nearest direction on its rim, unless it covers the whole sphere.
+    #[inline]
+    fn rim(&self, near: Vec3A) -> Option<Vec3A> {
+        let sine = Some(1.0 - self.most_cos * self.most_cos).filter(|square| *square >= 0.0)?.sqrt();
+        let across = near - self.axis * near.dot(self.axis);
+        let size = across.length();
+        let across = if size > 1e-4 { across / size } else { self.axis.any_orthonormal_vector() };
+        Some((self.axis * self.most_cos + across * sine).normalize())
+    }
+
+    /// The two directions that are on both rims.
+    fn crossings(&self, other: &Self) -> Option<[Vec3A; 2]> {
+        let (cos, normal) = (self.axis.dot(other.axis), self.axis.cross(other.axis));
+        let sine_squared = Some(normal.length_squared()).filter(|square| *square > 1e-10)?;
+        let on_both_planes = self.axis * self.most_cos
+            + normal.cross(self.axis) * ((other.most_cos - cos * self.most_cos) / sine_squared);
+        let height =
+            Some((1.0 - on_both_planes.length_squared()) / sine_squared).filter(|square| *square >= 0.0)?.sqrt();
+        Some([height, -height].map(|height| (on_both_planes + normal * height).normalize()))
+    }
+}
+
+/// A bone that wants to point somewhere.
+pub struct Swing {
+    pub head: Vec3A,
+    pub length: f32,
+    pub radius: f32,
+    /// At unit length.
+    pub wanted: Vec3A,
+    pub limit: Option<Cap>,
+    /// Where its tail was when the colliders were last placed, if its path from there is to be swept.
+    pub from: Option<Vec3A>,
+}
+
+impl Swing {
+    #[inline]
+    pub fn free_direction(&self, colliders: &Placed, passes: u32) -> Vec3A {
+        let direction = match self.limit.filter(|limit| !limit.allows(self.wanted)) {
+            Some(limit) => limit.rim(self.wanted).unwrap_or(self.wanted),
+            None => self.wanted,
+        };
+        let tail = self.tail(direction);
+        let swept = self.from.filter(|&from| !colliders.cannot_be_crossed(tail - from, self.radius));
+        let wall = swept.and_then(|from| self.first_wall(colliders, from, tail));
+        if wall.is_none() {
+            let Some(obstacle) = colliders.touching(tail, self.radius).filter(|_| passes > 0) else { return direction };
+            // Nearly every contact is with one collider, and ends here.
+            let is_free = |slid: &Vec3A| {
+                self.limit.is_none_or(|limit| limit.allows(*slid))
+                    && colliders.touching(self.tail(*slid), self.radius).is_none()
+            };
+            if let Some(slid) = self.cap(&obstacle, tail).rim(self.wanted).filter(is_free) {
+                return slid;
+            }
+        }
+        // Staying out of the body matters more than the side that it was struck on, or than the angle limit.
+        let demands = [[wall, self.limit], [None, self.limit], [None, None]];
+        let mut demands = demands.into_iter().enumerate().filter(|(index, caps)| *index == 2 || caps[*index].is_some());
+        let found = demands.find_map(|(_, caps)| self.search(colliders, caps.into_iter().flatten().collect(), passes));
+        found.unwrap_or_else(|| self.least_buried(colliders, direction))
+    }
+
+    #[inline]
+    fn tail(&self, direction: Vec3A) -> Vec3A {
+        self.head + direction * self.length
+    }
+
+    /// `None` if there is no free place.
+    fn search(&self, colliders: &Placed, mut caps: Vec<Cap>, passes: u32) -> Option<Vec3A> {
+        let mut direction = self.nearest_outside(&caps)?;
+        for _ in 0..passes {
+            let Some(obstacle) = colliders.touching(self.tail(direction), self.radius) else { break };
+            caps.push(self.cap(&obstacle, self.tail(direction)));
+            direction = self.nearest_outside(&caps)?;
+        }
+        Some(direction)
+    }
+
+    fn nearest_outside(&self, caps: &[Cap]) -> Option<Vec3A> {
+        let rims = caps.iter().filter_map(|cap| cap.rim(self.wanted));
+        let pairs =
+            caps.iter().enumerate().flat_map(|(index, a)| caps[..index].iter().filter_map(move |b| a.crossings(b)));
+        let candidates = [self.wanted].into_iter().chain(rims).chain(pairs.flatten());
+        let free = candidates.filter(|&direction| caps.iter().all(|cap| cap.allows(direction)));
+        free.min_by(|a, b| a.distance_squared(self.wanted).total_cmp(&b.distance_squared(self.wanted)))
+    }
+
+    /// The cap that keeps the tail clear of `obstacle` near `tail`.
+    #[inline]
+    fn cap(&self, obstacle: &Obstacle, tail: Vec3A) -> Cap {
+        let margin = self.radius + SKIN * self.length;
+        // By the law of cosines, where the tail is `reach` from `center`.
+        let around = |center: Vec3A, reach: f32| {
+            let distance = center.distance(self.head).max(1e-6 * self.length);
+            let most_cos =
+                (self.length * self.length + distance * distance - reach * reach) / (2.0 * self.length * distance);
+            Cap { axis: (center - self.head) / distance, most_cos }
+        };
+        match obstacle {
+            Obstacle::Solid(capsule) => around(capsule.nearest(tail), capsule.radius + margin),
+            Obstacle::Hollow(capsule) => {
+                let outside = around(capsule.nearest(tail), (capsule.radius - margin).max(0.0));
+                // Another point of a capsule's axis may have room where this one has none, so it turns towards them.
+                let least = if capsule.axis == Vec3A::ZERO { f32::NEG_INFINITY } else { -1.0 };
+                Cap { axis: -outside.axis, most_cos: (-outside.most_cos).max(least) }
+            }
+            Obstacle::Plane { point, normal } => self.behind(*point + *normal * margin, *normal),
+        }
+    }
+
+    /// The cap of all that is behind a plane.
+    fn behind(&self, point: Vec3A, normal: Vec3A) -> Cap {
+        Cap { axis: -normal, most_cos: (self.head - point).dot(normal) / self.length }
+    }
+
+    /// Where there is no free place: VRM's own push, which eases the tail towards where it is least deep.
+    fn least_buried(&self, colliders: &Placed, direction: Vec3A) -> Vec3A {
+        let all =
+            colliders.solids.iter().map(|&capsule| Obstacle::Solid(capsule)).chain(colliders.others.iter().copied());
+        all.fold(direction, |direction, obstacle| {
+            let tail = self.tail(direction);
+            let outwards = match obstacle {
+                Obstacle::Solid(capsule) => (tail - capsule.nearest(tail)).normalize_or_zero(),
+                Obstacle::Hollow(capsule) => (capsule.nearest(tail) - tail).normalize_or_zero(),
+                Obstacle::Plane { normal, .. } => normal,
+            };
+            (tail - self.head + outwards * (self.radius - obstacle.clearance(tail)).max(0.0)).normalize_or(direction)
+        })
+    }
+
+    /// The side of the first collider that the tail struck on its way, as a wall where that collider is now.
+    fn first_wall(&self, colliders: &Placed, from: Vec3A, to: Vec3A) -> Option<Cap> {
+        let strikes =
+            colliders.earlier.iter().zip(&colliders.solids).filter_map(|(then, now)| self.strike(then, now, from, to));
+        strikes.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, wall)| Cap { most_cos: wall.most_cos.max(-1.0), ..wall })
+    }
+
+    /// Steps tail and collider along their paths together, never so far that they could meet unseen.
+    fn strike(&self, then: &Capsule, now: &Capsule, from: Vec3A, to: Vec3A) -> Option<(f32, Cap)> {
+        /// A tail that slides along a collider is not striking it.
+        const STRUCK: f32 = 0.95;
+        const MOST_STEPS: usize = 256;
+        let reach = now.radius + self.radius;
+        let [start, end] = end_moves(then, now).map(|moved| moved.distance_squared(to - from));
+        let speed = Some(start.max(end).sqrt()).filter(|speed| *speed > SAFE_STEP * reach)?;
+        let mut share = 0.0;
+        for _ in 0..MOST_STEPS {
+            let capsule =
+                Capsule { start: then.start.lerp(now.start, share), axis: then.axis.lerp(now.axis, share), ..*now };
+            let tail = from.lerp(to, share);
+            let center = capsule.nearest(tail);
+            let distance = tail.distance(center);
+            if distance < STRUCK * reach {
+                let normal = (tail - center).try_normalize().filter(|_| share > 0.0)?;
+                let along = center.distance(capsule.start) / capsule.axis.length().max(f32::MIN_POSITIVE);
+                return Some((share, self.behind(now.start + now.axis * along.min(1.0) + normal * reach, normal)));
+            }
+            share = Some(share + (distance - 0.85 * reach) / speed).filter(|share| *share <= 1.0)?;
+        }
+        None
+    }
+}
