@@ -4,11 +4,12 @@ use glam::Affine3A;
 
 use super::constraint::Constraints;
 use super::eyes::{Eyes, GameEvent, Head, Look};
+use super::host::HostPath;
 use super::spring::{SpringSettings, Springs};
 use super::tree::Tree;
 use super::{EyeSettings, Face, Motion, Pose};
 use crate::diagnostic::Result;
-use crate::scene::{Scene, Transform};
+use crate::scene::Scene;
 
 /// Springs and the eyes' brain move in whole steps of this length, whatever the frame rate.
 pub const TICK_S: f64 = 1.0 / 64.0;
@@ -20,7 +21,7 @@ const SEEK_TICKS: u64 = 60 * 64;
 /// What a host tells an avatar at each frame.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
-    /// Where the whole avatar is. It is taken to have moved there steadily since the last frame.
+    /// Where the whole avatar is. It is taken to have moved there smoothly since the last frame.
     pub world_from_root: Affine3A,
     pub look: Look,
 }
@@ -37,7 +38,8 @@ pub struct Animator {
     eyes: Eyes,
     tree: Tree,
     stored_weights: Vec<Vec<f32>>,
-    surroundings: Surroundings,
+    host: HostPath,
+    look: Look,
     time_s: f64,
     /// The last one that has run.
     tick: Option<u64>,
@@ -56,7 +58,8 @@ impl Animator {
             eyes: Eyes::new(scene, seed),
             tree,
             stored_weights: Pose::stored(scene).shape_weights,
-            surroundings: Surroundings::default(),
+            host: HostPath::default(),
+            look: Look::Nowhere,
             time_s: 0.0,
             tick: None,
         })
@@ -78,7 +81,7 @@ impl Animator {
 
     /// Whether the pose can change with no change in the surroundings.
     pub fn is_moving(&self) -> bool {
-        let looks_around = self.eyes.thinks(&self.surroundings.look);
+        let looks_around = self.eyes.thinks(&self.look);
         !self.motion.is_still() || looks_around || self.face.is_changing(self.time_s) || self.springs.is_moving()
     }
 
@@ -94,17 +97,20 @@ impl Animator {
 
     fn run_to(&mut self, time_s: f64, surroundings: Surroundings, earliest_tick: fn(u64) -> u64) {
         let (from_s, to_s) = (self.time_s, if time_s.is_finite() { time_s.max(self.time_s) } else { self.time_s });
-        let before = std::mem::replace(&mut self.surroundings, surroundings).world_from_root;
-        let now = self.surroundings.world_from_root;
         // Frames of a sixtieth never add up to a whole tick exactly.
         let last = (to_s / TICK_S + 1e-6) as u64;
         let next = self.tick.map_or(0, |tick| tick + 1);
-        let is_first_frame = self.tick.is_none();
-        if !self.springs.is_empty() || self.eyes.thinks(&self.surroundings.look) {
-            for tick in next.max(earliest_tick(last))..=last {
+        let first = next.max(earliest_tick(last));
+        if self.tick.is_none() || first > next {
+            self.host.jump_to(surroundings.world_from_root);
+        } else {
+            self.host.move_to(surroundings.world_from_root, (to_s - from_s) as f32);
+        }
+        self.look = surroundings.look;
+        if !self.springs.is_empty() || self.eyes.thinks(&self.look) {
+            for tick in first..=last {
                 let tick_s = tick as f64 * TICK_S;
-                let share = ((tick_s - from_s) / (to_s - from_s)) as f32;
-                self.tree.world_from_root = if is_first_frame { now } else { wound_back(before, now, share) };
+                self.tree.world_from_root = self.host.wound_back(((tick_s - from_s) / (to_s - from_s)) as f32);
                 self.run_tick(tick, tick_s);
             }
         }
@@ -114,7 +120,7 @@ impl Animator {
 
     fn run_tick(&mut self, tick: u64, tick_s: f64) {
         self.motion.move_nodes(tick_s, &mut self.tree.local);
-        self.eyes.think(tick_s, &self.tree, &self.surroundings.look, &self.eye_settings);
+        self.eyes.think(tick_s, &self.tree, &self.look, &self.eye_settings);
         self.constraints.apply(&mut self.tree);
         match self.tick.replace(tick) {
             None => self.springs.start(&mut self.tree),
@@ -125,10 +131,10 @@ impl Animator {
     /// The pose to draw now.
     pub fn pose(&self) -> Pose {
         let (mut tree, mut shape_weights) = (self.tree.clone(), self.stored_weights.clone());
-        tree.world_from_root = self.surroundings.world_from_root;
+        tree.world_from_root = self.host.now();
         self.motion.move_nodes(self.time_s, &mut tree.local);
         let mut acting = self.motion.act(self.time_s, &mut shape_weights);
-        self.eyes.aim(self.time_s, &mut tree, &self.surroundings.look, &self.eye_settings, &mut acting);
+        self.eyes.aim(self.time_s, &mut tree, &self.look, &self.eye_settings, &mut acting);
         self.constraints.apply(&mut tree);
         tree.update(0..tree.local.len());
         // Until the clock starts it is the stored pose, even where that has a tail inside a collider.
@@ -148,17 +154,4 @@ impl Animator {
     pub fn spring_tails(&self) -> impl Iterator<Item = (usize, glam::Vec3)> {
         self.springs.tails()
     }
-}
-
-/// Where something that moved steadily from `before` to `now` was after `share` of the way.
-fn wound_back(before: Affine3A, now: Affine3A, share: f32) -> Affine3A {
-    if before == now || !(0.0..1.0).contains(&share) {
-        return now;
-    }
-    let (from, to) = (Transform::Matrix(before).parts(), Transform::Matrix(now).parts());
-    Affine3A::from_scale_rotation_translation(
-        from.2.lerp(to.2, share),
-        from.1.slerp(to.1, share),
-        from.0.lerp(to.0, share),
-    )
 }

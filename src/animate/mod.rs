@@ -19,6 +19,7 @@ mod constraint;
 mod deform;
 mod eyes;
 mod face;
+mod host;
 mod motion;
 mod shape_normals;
 mod spring;

@@ -75,7 +75,7 @@ pub fn guess_bones(scene: &Scene) -> Option<PerBone<usize>> {
     }
     // Rigify numbers its spine from the hips to the head.
     let spine: Vec<_> = candidates.iter().filter(|own| own.word == "spine").map(|own| own.node).collect();
-    bones[Bone::Head] = named(None, &["head", "頭"], &bones).or(spine.get(5..).and_then(<[_]>::last).copied());
+    bones[Bone::Head] = named(None, &["head", "頭"], &bones).or(spine.get(4..).and_then(<[_]>::last).copied());
     bones[Bone::Neck] = named(None, &["neck", "首"], &bones);
     bones[Bone::Jaw] = named(None, &["jaw", "jawroot"], &bones);
 

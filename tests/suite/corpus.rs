@@ -138,3 +138,31 @@ fn an_fbx_avatar_stands_upright_at_human_size_with_blenders_paths_and_slots() {
     assert_eq!(node("Armature/head")["materials"], serde_json::json!(["body_bake", "eye", "eye_trans"]));
     assert!(node("Armature/hips/thigh.L")["position"][0].as_f64().unwrap() > 0.0, "it faces +Z");
 }
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn every_avatar_walks_and_those_with_eyes_look_at_the_camera() {
+    let folder = Folder::new();
+    for (name, has_eyes) in [
+        ("Godette_vrm_v4.vrm", true),
+        ("Seed-san.fbx", true),
+        ("VALID_AIAN_F_1_Casual.glb", true),
+        ("VRMConstraintTest.vrm", true),
+        ("mannequiny.glb", false),
+        ("suzuha.vrm", true),
+    ] {
+        let path = corpus("avatars").join(name);
+        let info =
+            |options: &str| folder.run(&format!("info --json {} --animation walk {options}", path.display())).json();
+        let ahead = |info: &Value, bone: &str| {
+            let node = info["nodes"].as_array().unwrap().iter().find(|node| node["path"] == info["rig"][bone]);
+            node.unwrap()["position"][2].as_f64().unwrap()
+        };
+        let [first, second] = ["--time 1", "--time 1.5"].map(info);
+        assert!(ahead(&first, "LeftFoot") > ahead(&first, "RightFoot") + 0.15, "{name}");
+        assert!(ahead(&second, "LeftFoot") < ahead(&second, "RightFoot") - 0.15, "{name}");
+
+        let [left, right] = [3, -3].map(|x| info(&format!("--time 1 --look-at camera --eye {x},1.5,3")));
+        assert_eq!(left != right, has_eyes, "{name}");
+    }
+}

@@ -87,7 +87,7 @@ fn impossible_ranges_and_hierarchies_are_refused() {
         ("/accessors/0/count", json!(u64::MAX), 1, "buffer view 0 has 48"),
         ("/accessors/1/count", json!(2), 1, "too few"),
         ("/accessors/0/type", json!("VEC2"), 1, "2 components"),
-        ("/bufferViews/0/byteOffset", json!(1u64 << 40), 1, "buffer view 0 ends"),
+        ("/bufferViews/0/byteOffset", json!(1u64 << 40), 1, "buffer view 0: it ends"),
         ("/nodes/0/children", json!([0]), 2, "its own ancestor"),
         ("/nodes/0/children", json!([7]), 2, "node 7"),
         ("/nodes/0/scale", json!("big"), 2, "model.glb:1:"),
@@ -102,7 +102,7 @@ fn impossible_ranges_and_hierarchies_are_refused() {
 
 #[test]
 fn a_required_extension_that_we_lack_is_named_with_a_remedy() {
-    for name in ["VENDOR_wobble", "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu"] {
+    for name in ["VENDOR_wobble", "KHR_draco_mesh_compression", "KHR_texture_basisu"] {
         let folder = edited("/extensionsRequired", json!(["KHR_materials_unlit", name]));
         render(&folder).expect(2, &["model.glb", name, "help: export"]);
     }

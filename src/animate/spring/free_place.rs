@@ -46,6 +46,18 @@ impl Cap {
     }
 }
 
+fn nearest_outside(caps: &[Cap], wanted: Vec3A) -> Option<Vec3A> {
+    // Each comes with the caps whose rims it is on, which rounding must not turn against it.
+    let rims = (0..caps.len()).filter_map(|a| Some((caps[a].rim(wanted)?, [a, a])));
+    let pairs = (0..caps.len()).flat_map(|a| (0..a).map(move |b| [a, b]));
+    let crossings = pairs.filter_map(|[a, b]| Some(caps[a].crossings(&caps[b])?.map(|at| (at, [a, b])))).flatten();
+    let candidates = [(wanted, [usize::MAX; 2])].into_iter().chain(rims).chain(crossings);
+    let is_free =
+        |(at, own): &(Vec3A, [usize; 2])| (0..caps.len()).all(|cap| own.contains(&cap) || caps[cap].allows(*at));
+    let free = candidates.filter(is_free).map(|(direction, _)| direction);
+    free.min_by(|a, b| a.distance_squared(wanted).total_cmp(&b.distance_squared(wanted)))
+}
+
 /// A bone that wants to point somewhere.
 pub struct Swing {
     pub head: Vec3A,
@@ -91,24 +103,16 @@ impl Swing {
         self.head + direction * self.length
     }
 
-    /// `None` if there is no free place.
+    /// `None` if there is no free place, or the passes end before they find it.
     fn search(&self, colliders: &Placed, mut caps: Vec<Cap>, passes: u32) -> Option<Vec3A> {
-        let mut direction = self.nearest_outside(&caps)?;
-        for _ in 0..passes {
-            let Some(obstacle) = colliders.touching(self.tail(direction), self.radius) else { break };
+        let mut direction = nearest_outside(&caps, self.wanted)?;
+        for pass in 0..passes {
+            let Some(obstacle) = colliders.touching(self.tail(direction), self.radius) else { return Some(direction) };
             caps.push(self.cap(&obstacle, self.tail(direction)));
-            direction = self.nearest_outside(&caps)?;
+            // Where many places are about as near, it must settle for one before the passes end.
+            direction = nearest_outside(&caps, if pass < passes.div_ceil(4) { self.wanted } else { direction })?;
         }
-        Some(direction)
-    }
-
-    fn nearest_outside(&self, caps: &[Cap]) -> Option<Vec3A> {
-        let rims = caps.iter().filter_map(|cap| cap.rim(self.wanted));
-        let pairs =
-            caps.iter().enumerate().flat_map(|(index, a)| caps[..index].iter().filter_map(move |b| a.crossings(b)));
-        let candidates = [self.wanted].into_iter().chain(rims).chain(pairs.flatten());
-        let free = candidates.filter(|&direction| caps.iter().all(|cap| cap.allows(direction)));
-        free.min_by(|a, b| a.distance_squared(self.wanted).total_cmp(&b.distance_squared(self.wanted)))
+        Some(direction).filter(|&last| colliders.touching(self.tail(last), self.radius).is_none())
     }
 
     /// The cap that keeps the tail clear of `obstacle` near `tail`.
@@ -124,11 +128,14 @@ impl Swing {
         };
         match obstacle {
             Obstacle::Solid(capsule) => around(capsule.nearest(tail), capsule.radius + margin),
+            Obstacle::Hollow(Capsule { start, axis, radius }) if *axis == Vec3A::ZERO => {
+                let outside = around(*start, (radius - margin).max(0.0));
+                Cap { axis: -outside.axis, most_cos: -outside.most_cos }
+            }
+            // The plane that touches its wall there forbids nothing inside it, as one ball of its axis would.
             Obstacle::Hollow(capsule) => {
-                let outside = around(capsule.nearest(tail), (capsule.radius - margin).max(0.0));
-                // Another point of a capsule's axis may have room where this one has none, so it turns towards them.
-                let least = if capsule.axis == Vec3A::ZERO { f32::NEG_INFINITY } else { -1.0 };
-                Cap { axis: -outside.axis, most_cos: (-outside.most_cos).max(least) }
+                let (center, outwards) = (capsule.nearest(tail), (tail - capsule.nearest(tail)).normalize_or(Vec3A::Y));
+                self.behind(center + outwards * (capsule.radius - margin), -outwards)
             }
             Obstacle::Plane { point, normal } => self.behind(*point + *normal * margin, *normal),
         }

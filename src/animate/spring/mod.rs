@@ -15,7 +15,7 @@ const TELEPORT_M: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SpringSettings {
-    /// How many times a tail may be pushed in one tick. It stops as soon as it is free. Default: 16.
+    /// How many times a tail may be pushed in one tick. It stops as soon as it is free. Default: 32.
     pub collision_passes: u32,
     /// Whether a tail is stopped by a collider that it would pass right through within one tick. Default: true.
     pub sweep: bool,
@@ -23,7 +23,7 @@ pub struct SpringSettings {
 
 impl Default for SpringSettings {
     fn default() -> Self {
-        Self { collision_passes: 16, sweep: true }
+        Self { collision_passes: 32, sweep: true }
     }
 }
 
