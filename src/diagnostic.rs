@@ -45,6 +45,7 @@ pub enum Code {
     VersionConflict,
     CustomShader,
     PipelineLoss,
+    WaterLoss,
     OwnKey,
     IdleFile,
     NotConverted,

@@ -32,6 +32,16 @@ pub const PICTURE_PIXELS: Limit = Limit { most: 8192 * 8192, unit: "pixels", rem
 pub const SPRING_JOINTS: Limit = Limit { most: 100_000, unit: "spring joints", remedy: "put fewer bones on springs" };
 pub const SPRING_PAIRS: Limit =
     Limit { most: 2_000_000, unit: "pairs of a spring joint and a collider", remedy: "list fewer colliders" };
+pub const ENTITIES: Limit = Limit { most: 1_000_000, unit: "entities", remedy: "split the map" };
+pub const ACTORS: Limit = Limit {
+    most: 1000,
+    unit: "instances with eyes or springs",
+    remedy: "place fewer, or remove their rigs and springs",
+};
+pub const SHADOWED_LAMPS: Limit =
+    Limit { most: 2000, unit: "lamps that cast shadows", remedy: "turn `shadows` off where none would show" };
+pub const WATER_MESHES: Limit =
+    Limit { most: 10_000, unit: "placed meshes of water", remedy: "join them into larger sheets" };
 pub const FRAMES: Limit = Limit { most: 100_000, unit: "frames", remedy: "ask for fewer --frames" };
 pub const SUITE_SHOTS: Limit = Limit { most: 100_000, unit: "shots", remedy: "make the matrix smaller" };
 

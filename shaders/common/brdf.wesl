@@ -5,6 +5,7 @@
 //   detail_color       a colour and smoothness with a detail texel laid over them
 //   back_normal        the shading normal of a back face
 //   falloff            a lamp's light at a distance
+//   fog_depth          how many metres of fog at its stated density a ray meets, from its height and its view depth
 //   direct             the response to one light of colour 1, cosine included
 //   reflection_ray     the direction in which the environment is read
 //   indirect           the response to the environment

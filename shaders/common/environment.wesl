@@ -5,6 +5,8 @@ import package::common::math::PI;
 
 // Off where the radiance is the same in every direction.
 override HAS_PANORAMA = false;
+// The first harmonic lights every surface, whatever the panorama.
+override FLAT_AMBIENT = false;
 
 const IRRADIANCE_LEVEL = 7;
 
@@ -50,7 +52,7 @@ fn reflection(direction: vec3f, perceptual_roughness: f32) -> vec3f {
 
 // Irradiance over π. Unity has only the harmonics, which blur a bright sun.
 fn ambient(n: vec3f) -> vec3f {
-    if HAS_PANORAMA {
+    if HAS_PANORAMA && !FLAT_AMBIENT {
         @if(!UNITY) return read_level(IRRADIANCE_LEVEL, panorama_uv(n));
         @if(UNITY) {
             let linear = frame.harmonics[1] * n.x + frame.harmonics[2] * n.y + frame.harmonics[3] * n.z;

@@ -2,19 +2,14 @@
 
 import package::common::brdf::Point;
 import package::common::frame::{behind, environment_sampler, frame};
-import package::common::math::{smallest, square};
-
-// Fresnel's equations for unpolarised light entering a dielectric.
-fn dielectric_fresnel(cos_in: f32, cos_out: f32, ior: f32) -> f32 {
-    let perpendicular = (cos_in - ior * cos_out) / (cos_in + ior * cos_out);
-    let parallel = (ior * cos_in - cos_out) / (ior * cos_in + cos_out);
-    return (square(perpendicular) + square(parallel)) / 2.0;
-}
+import package::common::fresnel::{dielectric_fresnel, refracted_cosine};
+import package::common::math::smallest;
+import package::common::veil::veil;
 
 // The premultiplied light of a glass surface. `mirrored` is what it would show if it reflected everything.
-fn through_glass(point: Point, relative: vec3f, thickness_m: f32, ior: f32, mirrored: vec3f) -> vec4f {
+fn through_glass(point: Point, relative: vec3f, thickness_m: f32, ior: f32, mirrored: vec3f, emission: vec3f) -> vec4f {
     let cos_in = clamp(dot(point.normal, point.to_eye), 1e-3, 1.0);
-    let cos_out = sqrt(1.0 - (1.0 - square(cos_in)) / square(ior));
+    let cos_out = refracted_cosine(cos_in, ior);
     let fresnel = dielectric_fresnel(cos_in, cos_out, ior);
 
     // The bent ray crosses the body as it would a ball of that thickness.
@@ -25,5 +20,8 @@ fn through_glass(point: Point, relative: vec3f, thickness_m: f32, ior: f32, mirr
     // One alpha cannot tint the background, so what passes in some channels but not in all is added as light.
     let passed = (1.0 - fresnel) * saturate(point.color);
     let tinted_background = (passed - smallest(passed)) * seen.a * frame.background.rgb;
-    return vec4f(fresnel * mirrored + passed * seen.rgb + tinted_background, 1.0 - smallest(passed) * seen.a);
+    // What it shows has been veiled already.
+    let between = veil(relative);
+    let own = (fresnel * mirrored + emission) * between.passed + (1.0 - passed) * between.added;
+    return vec4f(own + passed * seen.rgb + tinted_background, 1.0 - smallest(passed) * seen.a);
 }

@@ -1,50 +1,56 @@
-// Filters the sun's shadow map.
+// Looks a point up in the sun's cascades.
 
-import package::common::frame::{frame, shadow_map, shadow_sampler};
+import package::common::frame::{Cascade, frame, pixel_m};
+import package::common::shadow_filter::{Lookup, filter_shadow, lift};
 
-// Three bilinear reads along one axis that together weigh texels by a tent five texels wide (Castaño, 2013).
-struct Taps {
-    offsets: vec3f,
-    weights: vec3f,
+// The sun's maps are cascades, and are read with the sealed filter.
+override SEALED = false;
+
+// Each cascade fades into the next over the last of its reach.
+const FADE = 0.12;
+
+fn in_light(vector: vec3f) -> vec3f {
+    return vec3f(dot(vector, frame.shadow_right), dot(vector, frame.shadow_up), dot(vector, frame.to_sun));
 }
 
-// `part` is how far the point is past the texel centre before it. Offsets are in texels from the point.
-fn tent_taps(part: f32) -> Taps {
-    let weights = vec3f(4.0 - 3.0 * part, 7.0, 1.0 + 3.0 * part);
-    let offsets = vec3f(3.0 - 2.0 * part, 3.0 + part, part) / weights + vec3f(-2.0, 0.0, 2.0) - part;
-    return Taps(offsets, weights / 12.0);
+fn covers(cascade: Cascade, offset: vec2f, border_texels: f32) -> bool {
+    return max(abs(offset.x), abs(offset.y)) < (frame.cascade_side / 2.0 - border_texels) * cascade.texel_m;
 }
 
-fn compare(at: vec3f, slope: vec2f, offset: vec2f) -> f32 {
-    // Follow the receiver's own plane where it rises towards the sun, so that it does not shadow itself. Past the
-    // last caster, depth must not pass the 1 of an empty texel.
-    let depth = min(at.z + min(dot(slope, offset), 0.0), 1.0);
-    return textureSampleCompareLevel(shadow_map, shadow_sampler, (at.xy + offset) / frame.shadow_resolution, depth);
-}
-
-fn compare_row(at: vec3f, slope: vec2f, across: Taps, down: f32) -> f32 {
-    return across.weights.x * compare(at, slope, vec2f(across.offsets.x, down))
-        + across.weights.y * compare(at, slope, vec2f(across.offsets.y, down))
-        + across.weights.z * compare(at, slope, vec2f(across.offsets.z, down));
+fn visibility_in(index: u32, point: vec3f, normal: vec3f, pixel_size_m: f32) -> f32 {
+    let cascade = frame.cascades[index];
+    let lifted = point - cascade.center + normal * (lift(normal.z) * cascade.texel_m);
+    let flip = vec2f(1.0, -1.0);
+    let at = vec3f(lifted.xy * flip / cascade.texel_m + frame.cascade_side / 2.0, lifted.z / cascade.depth_m + 0.5);
+    let depth_per_texel = cascade.texel_m / cascade.depth_m;
+    let slope = -normal.xy * flip / max(normal.z, 0.01) * depth_per_texel;
+    let lit = filter_shadow(Lookup(at, index, slope, depth_per_texel, 0.05 + 0.5 * pixel_size_m / cascade.texel_m), SEALED);
+    return select(1.0, lit, covers(cascade, lifted.xy, 3.0));
 }
 
 // How much of the sun reaches a point. `normal` is the surface's own, on the side that is being lit.
 fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
-    let facing = dot(normal, frame.to_sun);
-    // A bilinear comparison reaches 1.4 texels, over which the surface climbs by the tangent of this angle.
-    let sine = sqrt(saturate(1.0 - facing * facing));
-    let lifted = relative + (normal * (1.5 * sine) + frame.to_sun * 0.5) * frame.shadow_texel_m;
-    let clip = (frame.shadow_clip_from_relative * vec4f(lifted, 1.0)).xyz;
-    let at = vec3f((clip.xy * vec2f(0.5, -0.5) + 0.5) * frame.shadow_resolution, clip.z);
-
-    let tilt = vec2f(dot(normal, frame.shadow_right), -dot(normal, frame.shadow_up));
-    let slope = tilt / max(facing, 0.01) * (frame.shadow_texel_m / frame.shadow_depth_m);
-    let part = fract(at.xy + 0.5);
-    let across = tent_taps(part.x);
-    let down = tent_taps(part.y);
-    let lit = down.weights.x * compare_row(at, slope, across, down.offsets.x)
-        + down.weights.y * compare_row(at, slope, across, down.offsets.y)
-        + down.weights.z * compare_row(at, slope, across, down.offsets.z);
-    // Rounding must not leave a trace of shadow in the open.
-    return min(lit * 1.00001, 1.0);
+    let point = in_light(relative);
+    if !SEALED {
+        return visibility_in(0u, point, in_light(normal), 0.0);
+    }
+    // What water shows can be out of the camera's view, and so out of the cascade for its depth.
+    let depth_m = dot(frame.camera_plane, vec4f(relative, 1.0));
+    var first = frame.cascade_count;
+    var fade = 0.0;
+    for (var index = frame.cascade_count; index > 0u; index--) {
+        let cascade = frame.cascades[index - 1u];
+        let is_last = index == frame.cascade_count;
+        let is_inside = covers(cascade, point.xy - cascade.center.xy, 5.0);
+        if is_last || (is_inside && depth_m < cascade.end_m) {
+            first = index - 1u;
+            fade = select(saturate(1.0 + (depth_m / cascade.end_m - 1.0) / FADE), 0.0, is_last);
+        }
+    }
+    var lit = 1.0;
+    // A loop, since a software rasteriser runs both sides of a branch.
+    for (var index = first; index < min(first + select(1u, 2u, fade > 0.0), frame.cascade_count); index++) {
+        lit = mix(lit, visibility_in(index, point, in_light(normal), pixel_m(relative)), select(fade, 1.0, index == first));
+    }
+    return lit;
 }

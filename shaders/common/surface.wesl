@@ -2,12 +2,15 @@
 // buffer holds premultiplied light and, in alpha, how much of the background still shows. That way an opaque surface
 // has no alpha to store, and can spend it on coverage.
 
-import package::common::frame::{frame, lights};
+import package::common::frame::{frame, pixel_m, toward_eye};
+import package::common::lamps::{Receiver, shadow_normal};
 import package::common::material::{FADES, KEEPS_REFLECTIONS, Uvs, material, read_tangent_normal};
-import package::common::math::{square, unit_or};
+import package::common::math::unit_or;
 import package::common::mesh::Varyings;
-import package::common::sun_shadow::sun_visibility;
-import package::profile::{back_normal, falloff};
+import package::common::submerged::sunlight_under_water;
+import package::common::sun_shadow::{SEALED, sun_visibility};
+import package::common::veil::{HAS_WATER, veil};
+import package::profile::back_normal;
 
 override HAS_SUN = false;
 override HAS_SHADOW = false;
@@ -25,11 +28,14 @@ struct Axes {
     // Of the triangle itself.
     flat: vec3f,
     to_eye: vec3f,
+    // How far along the surface the next pixel can be.
+    footprint_m: f32,
 }
 
 fn axes_of(in: Varyings, is_front: bool) -> Axes {
     var axes: Axes;
-    axes.to_eye = unit_or(-in.relative * (1.0 - frame.orthographic), frame.back);
+    axes.to_eye = toward_eye(in.relative);
+    axes.footprint_m = max(length(dpdx(in.relative)), length(dpdy(in.relative)));
     // Which way the cross product points depends on the backend; the side in view faces the eye.
     let across = cross(unit_or(dpdy(in.relative), vec3f(0.0)), unit_or(dpdx(in.relative), vec3f(0.0)));
     let plane = unit_or(across, axes.to_eye);
@@ -63,43 +69,49 @@ fn mapped_normal(axes: Axes, uvs: Uvs, detail_mask: f32, is_front: bool) -> vec3
     return unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface_normal(axes, is_front));
 }
 
-// The triangle's own plane is what the shadow map holds, however its normals are bent. Where the side in view faces
-// away from the sun, the smooth normal keeps the edge of the light from breaking into facets.
-fn shadow_normal(flat_in_view: vec3f, rounded: vec3f) -> vec3f {
-    let unlit_side = select(rounded, -flat_in_view, dot(flat_in_view, rounded) < 0.0);
-    return select(unlit_side, flat_in_view, dot(flat_in_view, frame.to_sun) > 0.0);
+// With `is_lit_as_front`, a back face asks about its front, unless that would let the sun through a wall.
+fn receiver_of(relative: vec3f, axes: Axes, is_front: bool, is_lit_as_front: bool) -> Receiver {
+    let side = select(-1.0, 1.0, is_front || (is_lit_as_front && !SEALED));
+    let rounded = normalize(axes.normal);
+    // A pixel's centre can lie beyond a wall that hides the rest of it. Back along the ray is always on this side.
+    let point = relative + axes.to_eye * (f32(SEALED) * min(0.5 * axes.footprint_m, 16.0 * pixel_m(relative)));
+    return Receiver(point, side * axes.flat, side * select(axes.flat, rounded, dot(rounded, axes.flat) >= 0.0));
 }
 
-// How much of the sun reaches a point.
-fn sunlight_at(relative: vec3f, axes: Axes, is_front: bool) -> f32 {
+// The receiver of a surface that its profile shades.
+fn lit_receiver(relative: vec3f, axes: Axes, is_front: bool) -> Receiver {
+    return receiver_of(relative, axes, is_front, back_normal(vec3f(0.0), vec3f(1.0)).x > 0.0);
+}
+
+// How much of the sun nothing solid stops.
+fn sunlight_at(receiver: Receiver) -> f32 {
     if HAS_SHADOW {
-        let flat_in_view = select(-axes.flat, axes.flat, is_front);
-        return sun_visibility(relative, shadow_normal(flat_in_view, surface_normal(axes, is_front)));
+        return sun_visibility(receiver.point, shadow_normal(receiver, frame.to_sun));
     }
     return 1.0;
 }
 
-// One of the other lights, as it arrives at a point.
-struct Arriving {
-    to_light: vec3f,
-    color: vec3f,
-    is_sun: bool,
+// The sun's colour at a point, before shadows.
+fn sun_color_at(relative: vec3f) -> vec3f {
+    if HAS_WATER {
+        return frame.sun_color * sunlight_under_water(relative);
+    }
+    return frame.sun_color;
 }
 
-fn arriving(index: u32, relative: vec3f) -> Arriving {
-    let light = lights[index];
-    let is_sun = light.is_sun != 0u;
-    let offset = light.position - relative;
-    let distance_squared = dot(offset, offset);
-    let to_light = select(unit_or(offset, light.back), light.back, is_sun);
-    let cone = square(saturate(dot(to_light, light.back) * light.cone_scale + light.cone_offset));
-    let reaching = select(falloff(distance_squared, distance_squared * light.inverse_range_squared), 1.0, is_sun);
-    return Arriving(to_light, light.color * (cone * reaching), is_sun);
+// Premultiplied light as it reaches the eye.
+fn veiled(light: vec4f, relative: vec3f) -> vec4f {
+    let between = veil(relative);
+    // Built-in and URP do not thin their fog on a surface that keeps its reflections.
+    @if(UNITY && !FGD) let cover = select(light.a, 1.0, KEEPS_REFLECTIONS && all(frame.medium.extinction == vec3f(0.0)));
+    @if(!UNITY || FGD) let cover = light.a;
+    return vec4f(light.rgb * between.passed + between.added * cover, light.a);
 }
 
 // The scene buffer's value for premultiplied `light`, on a surface whose base colour has `alpha`.
-fn pixel(light: vec4f, alpha: f32) -> vec4f {
-    let color = min(light, vec4f(BRIGHTEST));
+fn pixel(light: vec4f, alpha: f32, relative: vec3f) -> vec4f {
+    @if(GLASS) let color = min(light, vec4f(BRIGHTEST));
+    @if(!GLASS) let color = min(veiled(light, relative), vec4f(BRIGHTEST));
     @if(SOFT_CUTOUT) {
         // The share of the pixel that is above the cutoff, in whole samples so that no driver dithers it.
         let change = fwidth(alpha);

@@ -4,12 +4,15 @@ import package::common::brdf::{Point, Response, SUN, read_fgd};
 import package::common::environment::{ambient, reflection};
 import package::common::frame::{fgd_table, frame};
 import package::common::glass::through_glass;
+import package::common::lamps::{Receiver, arriving, lights_near};
 import package::common::material::{
     FADES, KEEPS_REFLECTIONS, Uvs, material, read_base_color, read_detail_mask, read_emission, read_masks,
     shift_by_height, uvs_of, with_detail, with_matcap,
 };
 import package::common::mesh::{Varyings, Vertex, place_vertex};
-import package::common::surface::{Axes, DEBUG, HAS_LIGHTS, HAS_SUN, arriving, axes_of, mapped_normal, pixel, sunlight_at};
+import package::common::surface::{
+    Axes, DEBUG, HAS_LIGHTS, HAS_SUN, axes_of, lit_receiver, mapped_normal, pixel, sun_color_at, sunlight_at,
+};
 import package::pass::debug::debug_color;
 import package::profile::{direct, indirect, reflection_ray, transparent};
 
@@ -36,14 +39,15 @@ fn add(sum: Response, response: Response, color: vec3f) -> Response {
     return Response(sum.diffuse + response.diffuse * color, sum.specular + response.specular * color);
 }
 
-fn illuminate(point: Point, relative: vec3f, sunlight: f32) -> Response {
+fn illuminate(point: Point, relative: vec3f, receiver: Receiver, sunlight: f32) -> Response {
     var sum = indirect(point, ambient(point.normal), reflection(reflection_ray(point), point.perceptual_roughness));
     if HAS_SUN {
-        sum = add(sum, direct(point, frame.to_sun, SUN), frame.sun_color * sunlight);
+        sum = add(sum, direct(point, frame.to_sun, SUN), sun_color_at(relative) * sunlight);
     }
     if HAS_LIGHTS {
-        for (var index = 0u; index < frame.light_count; index++) {
-            let light = arriving(index, relative);
+        let nearby = lights_near(relative);
+        for (var index = 0u; index < nearby.count; index++) {
+            let light = arriving(nearby, index, relative, receiver);
             sum = add(sum, direct(point, light.to_light, light.is_sun), light.color);
         }
     }
@@ -53,7 +57,8 @@ fn illuminate(point: Point, relative: vec3f, sunlight: f32) -> Response {
 fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec4f {
     let point = point_of(axes, uvs, base.rgb, is_front);
     let emission = read_emission(uvs);
-    let sunlight = sunlight_at(in.relative, axes, is_front);
+    let receiver = lit_receiver(in.relative, axes, is_front);
+    let sunlight = sunlight_at(receiver);
     if DEBUG {
         return debug_color(point, emission, uvs.base, in.relative, sunlight);
     }
@@ -66,7 +71,7 @@ fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec
     }
     var light = Response(point.color, vec3f(0.0));
     if !UNLIT {
-        light = illuminate(lit, in.relative, sunlight);
+        light = illuminate(lit, in.relative, receiver, sunlight);
     }
     let alpha = saturate(base.a);
     var color = vec4f(light.diffuse + light.specular + emission, 1.0) * select(1.0, alpha, FADES);
@@ -74,7 +79,7 @@ fn shade(in: Varyings, axes: Axes, uvs: Uvs, base: vec4f, is_front: bool) -> vec
         color = transparent(point, light, emission, alpha);
     }
     @if(GLASS) {
-        color = through_glass(point, in.relative, in.thickness_m, material.ior, light.specular) + vec4f(emission, 0.0);
+        color = through_glass(point, in.relative, in.thickness_m, material.ior, light.specular, emission);
     }
     return with_matcap(color, point.normal, point.to_eye, uvs);
 }
@@ -85,5 +90,5 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     let eye_in_tangent_space = axes.to_eye * mat3x3f(axes.tangent, axes.bitangent, axes.normal);
     let uvs = shift_by_height(uvs_of(in), eye_in_tangent_space);
     let base = read_base_color(in, uvs);
-    return pixel(shade(in, axes, uvs, base, is_front), base.a);
+    return pixel(shade(in, axes, uvs, base, is_front), base.a, in.relative);
 }

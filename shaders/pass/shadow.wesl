@@ -1,14 +1,15 @@
-// Draws a caster's depth from the sun. A solid caster needs no fragment stage.
+// Draws a caster's depth from a light. A solid caster needs no fragment stage.
 
 import package::common::brdf::{Point, Response};
 import package::common::frame::frame;
 import package::common::material::{FADES, KEEPS_REFLECTIONS, material, read_base_color, read_masks, uvs_of};
 import package::common::mesh::{Varyings, Vertex, place_vertex};
+import package::common::sun_shadow::SEALED;
 import package::profile::transparent;
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    return place_vertex(in, frame.shadow_clip_from_relative);
+    return place_vertex(in, frame.clip_from_relative);
 }
 
 // Bayer's 4 × 4 thresholds, which the shadow filter smooths into a partial shadow.
@@ -27,7 +28,9 @@ fn fragment(in: Varyings) {
         point.metallic = read_masks(uvs_of(in)).x;
         alpha = transparent(point, Response(), vec3f(0.0), alpha).a;
     }
-    if alpha < select(material.cutoff, dither_threshold(vec2u(in.clip.xy)), FADES || KEEPS_REFLECTIONS) {
+    // The sealed filter would make any dither solid.
+    let threshold = select(dither_threshold(vec2u(in.clip.xy)), 0.75, SEALED);
+    if alpha < select(material.cutoff, threshold, FADES || KEEPS_REFLECTIONS) {
         discard;
     }
 }

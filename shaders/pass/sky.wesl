@@ -3,6 +3,7 @@
 import package::common::environment::sky;
 import package::common::frame::{frame, screen_corner};
 import package::common::math::srgb_from_linear;
+import package::common::veil::{veil, water_veil};
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -18,7 +19,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let radiance = min(sky(normalize(in.direction)), vec3f(65000.0));
-    @if(GAMMA) return vec4f(srgb_from_linear(radiance), 0.0);
-    @if(!GAMMA) return vec4f(radiance, 0.0);
+    let direction = normalize(in.direction);
+    let radiance = min(sky(direction), vec3f(65000.0));
+    @if(GAMMA) let color = srgb_from_linear(radiance);
+    @if(!GAMMA) let color = radiance;
+    // Only HDRP fogs its sky, as far as its fog reaches.
+    @if(UNITY && FGD) let between = veil(direction * 5000.0);
+    @if(!UNITY || !FGD) let between = water_veil(direction * 1e6);
+    return vec4f(color * between.passed + between.added, 0.0);
 }

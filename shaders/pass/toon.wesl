@@ -2,7 +2,8 @@
 
 import package::common::brdf::Point;
 import package::common::environment::ambient;
-import package::common::frame::frame;
+import package::common::frame::{frame, pixel_m};
+import package::common::lamps::{arriving, lights_near};
 import package::common::material::{
     FADES, HAS_BASE_MAP, HAS_MATCAP, Uvs, base_map, base_sampler, material, read_emission, read_matcap, transform_uv, uvs_of,
 };
@@ -16,7 +17,9 @@ import package::common::material::{
 };
 import package::common::math::PI;
 import package::common::mesh::{Varyings, Vertex, place_vertex};
-import package::common::surface::{DEBUG, HAS_LIGHTS, HAS_SUN, arriving, axes_of, mapped_normal, pixel, sunlight_at};
+import package::common::surface::{
+    DEBUG, HAS_LIGHTS, HAS_SUN, axes_of, lit_receiver, mapped_normal, pixel, sun_color_at, sunlight_at,
+};
 import package::pass::debug::debug_color;
 
 override HAS_OUTLINE_WIDTH_MAP = false;
@@ -32,7 +35,7 @@ override MOVES_UVS = false;
 fn vertex(in: Vertex) -> Varyings {
     var out = place_vertex(in, frame.clip_from_relative);
     @if(OUTLINE) {
-        let view_height_m = mix(frame.view_height_m.x, frame.view_height_m.y, -dot(out.relative, frame.back));
+        let view_height_m = pixel_m(out.relative) * frame.rows;
         var width_m = dot(material.toon.outline_widths, vec2f(1.0, view_height_m));
         if HAS_OUTLINE_WIDTH_MAP {
             width_m *= textureSampleLevel(outline_width_map, outline_width_sampler, uvs_of(out).base, 0.0).r;
@@ -104,11 +107,12 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
         shift += material.toon.shading_shift_scale * textureSample(shading_shift_map, shading_shift_sampler, uvs.base).r;
     }
     let normal = mapped_normal(axes, uvs, 1.0, is_front);
-    let sunlight = sunlight_at(in.relative, axes, is_front);
+    let receiver = lit_receiver(in.relative, axes, is_front);
+    let sunlight = sunlight_at(receiver);
     let emission = read_emission(uvs);
     if DEBUG {
         let point = Point(normal, axes.to_eye, base.rgb, 0.0, 1.0, 1.0, vec3f(0.0));
-        return pixel(debug_color(point, emission, uvs.base, in.relative, sunlight), base.a);
+        return pixel(debug_color(point, emission, uvs.base, in.relative, sunlight), base.a, in.relative);
     }
 
     let edge_width = length(fwidth(normal)) + 1e-5;
@@ -117,12 +121,14 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
     var color = base.rgb * lighting;
     if HAS_SUN {
         let share = lit_share(dot(normal, frame.to_sun) + shift, edge_width) * sunlight;
-        color += frame.sun_color / PI * mix(shade, base.rgb, share);
-        lighting += frame.sun_color / PI;
+        let sun = sun_color_at(in.relative) / PI;
+        color += sun * mix(shade, base.rgb, share);
+        lighting += sun;
     }
     if HAS_LIGHTS {
-        for (var index = 0u; index < frame.light_count; index++) {
-            let light = arriving(index, in.relative);
+        let nearby = lights_near(in.relative);
+        for (var index = 0u; index < nearby.count; index++) {
+            let light = arriving(nearby, index, in.relative, receiver);
             color += light.color / PI * mix(shade, base.rgb, lit_share(dot(normal, light.to_light) + shift, edge_width));
             lighting += light.color / PI;
         }
@@ -131,5 +137,5 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
     @if(OUTLINE) {
         color = material.toon.outline_color * mix(vec3f(1.0), color, material.toon.outline_lighting_mix);
     }
-    return pixel(vec4f(color, 1.0) * select(1.0, saturate(base.a), FADES), base.a);
+    return pixel(vec4f(color, 1.0) * select(1.0, saturate(base.a), FADES), base.a, in.relative);
 }

@@ -37,6 +37,11 @@ fn alpha_of(point: Point) -> f32 {
     return max(square(point.perceptual_roughness), 0.002);
 }
 
+// Unity's Exponential mode, which goes by view depth.
+fn fog_depth(ray: vec3f, start_y: f32, view_depth_m: f32) -> f32 {
+    return view_depth_m;
+}
+
 fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {
     let colors = unity_reflectance(point, DIELECTRIC_F0);
     let between = to_light + point.to_eye;

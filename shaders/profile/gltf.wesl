@@ -27,6 +27,10 @@ fn falloff(distance_squared: f32, reach: f32) -> f32 {
     return range_window(reach) / max(distance_squared, 1e-8);
 }
 
+fn fog_depth(ray: vec3f, start_y: f32, view_depth_m: f32) -> f32 {
+    return length(ray);
+}
+
 fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {
     let half = unit_or(to_light + point.to_eye, point.normal);
     let n_dot_l = saturate(dot(point.normal, to_light));

@@ -8,6 +8,7 @@ import package::common::math::{PI, square};
 
 const SUN_DIAMETER_DEGREES = 0.5;
 const LAMP_RADIUS_M = 0.025;
+const FOG_HEIGHT_M = 0.144765 * 50.0;
 
 fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     let slope = unity_normal_xy(texel);
@@ -49,6 +50,16 @@ fn least_alpha(is_sun: bool) -> f32 {
     let sun = 1.35 / (1.0 + square(1.15 * (0.0315 * SUN_DIAMETER_DEGREES + 0.4))) - 0.11;
     let lamp = 1.1725 / (1.01 + square(LAMP_RADIUS_M + 0.1)) - 0.15;
     return square(1.0 - saturate(select(lamp, sun, is_sun)));
+}
+
+// The integral of height fog's density from y = 0 up to `y`. It is even below 0, and a thousandth of that at 50 m.
+fn fog_column(y: f32) -> f32 {
+    return min(y, 0.0) + FOG_HEIGHT_M * (1.0 - exp(-max(y, 0.0) / FOG_HEIGHT_M));
+}
+
+fn fog_depth(ray: vec3f, start_y: f32, view_depth_m: f32) -> f32 {
+    let level = exp(-max(start_y + 0.5 * ray.y, 0.0) / FOG_HEIGHT_M);
+    return length(ray) * select((fog_column(start_y + ray.y) - fog_column(start_y)) / ray.y, level, abs(ray.y) < 0.1);
 }
 
 fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {

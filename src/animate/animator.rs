@@ -85,6 +85,11 @@ impl Animator {
         !self.motion.is_still() || looks_around || self.face.is_changing(self.time_s) || self.springs.is_moving()
     }
 
+    /// Whether its pose will stay as it is, wherever it is asked to look, for as long as it is not moved.
+    pub fn is_inert(&self) -> bool {
+        self.springs.is_empty() && self.eyes.is_eyeless() && !self.is_moving()
+    }
+
     /// Runs the clock on by one frame of a live host, in a bounded time.
     pub fn advance(&mut self, elapsed_s: f64, surroundings: Surroundings) {
         self.run_to(self.time_s + elapsed_s, surroundings, |last| last.saturating_sub(MOST_LIVE_TICKS));
@@ -147,7 +152,14 @@ impl Animator {
 
     /// The head in `pose`, to offer to other avatars under `id`.
     pub fn head(&self, pose: &Pose, id: u64) -> Option<Head> {
-        self.eyes.head(pose, id)
+        self.eyes.head(|head| pose.world_from_node[head], id)
+    }
+
+    /// Where the motion has the head at any time.
+    pub fn head_at(&self, time_s: f64, world_from_root: Affine3A, id: u64) -> Option<Head> {
+        let mut tree = Tree { world_from_root, ..self.tree.clone() };
+        self.motion.move_nodes(time_s, &mut tree.local);
+        self.eyes.head(|head| tree.locate(Some(head)), id)
     }
 
     /// Where each spring's tail ended the last tick, by its joint's node.

@@ -1,6 +1,7 @@
 //! Every fault of an input, and what each Unity pipeline will lose, with no GPU.
 
 mod avatar;
+mod map;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, suggest};
 use crate::import::decode_image;
 use crate::pallet::{Cache, Pallet};
-use crate::profile::{Profile, losses};
+use crate::profile::{Profile, losses, water_loss};
 use crate::scene::{Image, Scene, Shared};
 use crate::shot::Shot;
 use crate::stage::{Asset, Contents, Player};
@@ -33,9 +34,10 @@ pub fn check(contents: &Contents, checked: impl Fn()) -> Diagnostics {
         }
         checked();
     }
-    let (mut list, mut cycles) = (found.to_vec(), HashSet::new());
-    // Each member of a cycle finds it.
-    list.retain(|diagnostic| diagnostic.code != Code::Cycle || cycles.insert(diagnostic.message.clone()));
+    let (mut list, mut told) = (found.to_vec(), HashSet::new());
+    // Each member of a cycle finds it, and all water loses the same.
+    let is_told_once = |own: &Diagnostic| matches!(own.code, Code::Cycle | Code::WaterLoss);
+    list.retain(|diagnostic| !is_told_once(diagnostic) || told.insert(diagnostic.message.clone()));
     list.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
     list.into_iter().collect()
 }
@@ -50,8 +52,10 @@ fn check_asset(asset: &Shared<Asset>, decoded: &mut HashSet<Shared<Image>>, foun
     decoded.retain(|image| in_use.contains(image) || !image.is_embedded());
 
     let shot = Shot::default();
-    match Player::new(asset.clone(), &shot).and_then(|mut player| player.seek(&shot, 0.0)) {
-        Ok(posed) => found.extend(posed.diagnostics.into_iter().map(|fault| fault.in_file(input))),
+    match Player::new(asset.clone(), &shot)
+        .and_then(|mut player| player.seek(&shot, 0.0).map(|posed| player.diagnostics(&posed)))
+    {
+        Ok(posing) => found.extend(posing.iter().cloned()),
         Err(error) => found.push(error.in_file(input)),
     }
     let is_white = |color: &Vec4| color.abs_diff_eq(Vec4::ONE, 0.005);
@@ -61,9 +65,16 @@ fn check_asset(asset: &Shared<Asset>, decoded: &mut HashSet<Shared<Image>>, foun
     }
     for material in scene.materials() {
         found.extend(Profile::ALL.into_iter().filter_map(|profile| profile.substitution(material)));
-        found.extend(losses(material, is_colored[material]).into_iter().map(|note| note.in_file(input)));
+        found.extend(
+            losses(material, is_colored[material])
+                .into_iter()
+                .chain(water_loss(material))
+                .map(|note| note.in_file(input)),
+        );
     }
-    found.extend(shape_losses(scene).chain(avatar::check(asset)).map(|note| note.in_file(input)));
+    found.extend(
+        shape_losses(scene).chain(avatar::check(asset)).chain(map::check(asset)).map(|note| note.in_file(input)),
+    );
 }
 
 fn shape_losses(scene: &Scene) -> impl Iterator<Item = Diagnostic> {

@@ -1,16 +1,17 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use glam::Affine3A;
 use serde::Serialize;
 
 use super::{Finding, Subject, print, print_json, tell};
 use crate::animate::with_binds;
 use crate::avatar::face_report;
 use crate::diagnostic::{Diagnostics, Printable, Result};
-use crate::profile::{Profile, PropertyTable};
-use crate::scene::{Scene, Shared, Transform};
+use crate::profile::{Profile, PropertyTable, WaterLook};
+use crate::scene::{PropBox, Scene, Shared, Transform};
 use crate::shot::Shot;
-use crate::stage::{Input, Player, Posed};
+use crate::stage::{Input, Performance, Player, Posed, Stance, cameras};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,10 +23,12 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Report<'a> {
     triangles: usize,
     bounds: BTreeMap<&'static str, [f32; 3]>,
     nodes: Vec<NodeReport<'a>>,
+    physics_props: Vec<PropReport>,
     cameras: Vec<&'a str>,
     lights: usize,
     shapes: BTreeMap<&'a str, f32>,
@@ -55,6 +58,36 @@ struct NodeReport<'a> {
     depth: usize,
 }
 
+impl<'a> NodeReport<'a> {
+    fn new(name: &'a str, path: String, world: Affine3A, depth: usize) -> Self {
+        let rotation = Transform::Matrix(world).parts().1.to_array();
+        Self { name, path, position: world.translation.into(), rotation, materials: Vec::new(), depth }
+    }
+
+    /// The nodes of a scene that are shown, which may be under one of a map's entities.
+    fn all(scene: &'a Scene, stance: &Stance, world_from_pose: Affine3A, under: Option<&Self>) -> Vec<Self> {
+        let mut nodes: Vec<Self> = Vec::new();
+        for (node, &place) in scene.nodes.iter().zip(&stance.pose.world_from_node) {
+            let above = node.parent.map(|parent| &nodes[parent]).or(under);
+            let (path, depth) = above
+                .map_or((node.name.clone(), 0), |above| (format!("{}/{}", above.path, node.name), above.depth + 1));
+            let materials =
+                node.mesh.iter().flat_map(|mesh| &mesh.parts).map(|part| part.material.name.as_str()).collect();
+            nodes.push(Self { materials, ..Self::new(&node.name, path, world_from_pose * place, depth) });
+        }
+        nodes.into_iter().zip(&*stance.shown).filter(|(_, shown)| **shown).map(|(node, _)| node).collect()
+    }
+}
+
+/// The static box of an instance.
+#[derive(Serialize)]
+struct PropReport {
+    path: String,
+    position: [f32; 3],
+    rotation: [f32; 4],
+    size: [f32; 3],
+}
+
 #[derive(Serialize)]
 struct MaterialReport<'a> {
     name: &'a str,
@@ -77,33 +110,46 @@ pub fn run(args: &Args) -> Result<Finding> {
     for material in asset.scene.materials() {
         diagnostics.extend(profiles.list().iter().filter_map(|profile| profile.substitution(material)));
     }
-    let report = Report::new(&asset.scene, &posed, profiles.list(), &diagnostics);
+    let report = Report::new(&asset.scene, &player, &posed, (profiles.list(), args.shot.water), &diagnostics);
     if args.subject.json { print_json(&report) } else { print(&report) }?;
     diagnostics.faults().for_each(tell);
     Ok(Finding::when(diagnostics.has_errors()))
 }
 
 impl<'a> Report<'a> {
-    fn new(scene: &'a Scene, posed: &Posed, profiles: &[Profile], diagnostics: &'a Diagnostics) -> Self {
-        let paths = scene.paths();
-        let mut nodes: Vec<NodeReport<'_>> = Vec::new();
-        for ((node, path), world) in scene.nodes.iter().zip(paths.iter().cloned()).zip(&posed.pose.world_from_node) {
-            nodes.push(NodeReport {
-                name: &node.name,
-                path,
-                position: world.translation.into(),
-                rotation: Transform::Matrix(*world).parts().1.to_array(),
-                materials: node
-                    .mesh
-                    .iter()
-                    .flat_map(|mesh| &mesh.parts)
-                    .map(|part| part.material.name.as_str())
-                    .collect(),
-                depth: node.parent.map_or(0, |parent| nodes[parent].depth + 1),
+    fn new(
+        scene: &'a Scene,
+        player: &'a Player,
+        posed: &Posed,
+        (profiles, water): (&[Profile], WaterLook),
+        diagnostics: &'a Diagnostics,
+    ) -> Self {
+        let (paths, pose) = (scene.paths(), &posed.stance.pose);
+        let (mut nodes, mut props) = (NodeReport::all(scene, &posed.stance, Affine3A::IDENTITY, None), Vec::new());
+        let mut stances = vec![(scene, &*posed.stance)];
+        for (map, (index, performance)) in scene.map.iter().cycle().zip(player.entities()) {
+            let entity = &map.entities[index];
+            let own = NodeReport::new(
+                &entity.name,
+                map.path(index),
+                entity.world_from_entity,
+                map.lineage(index).count() - 1,
+            );
+            props.extend(map.prop_box(entity).map(|PropBox { center, rotation, size }| PropReport {
+                path: own.path.clone(),
+                position: center.into(),
+                rotation: rotation.into(),
+                size: size.into(),
+            }));
+            let within = performance.map(|Performance { object, stance, world_from_pose }| {
+                stances.extend(object.shape_names().next().map(|_| (object, stance)));
+                NodeReport::all(object, stance, world_from_pose, Some(&own))
             });
+            nodes.extend([own].into_iter().chain(within.into_iter().flatten()));
         }
-        let nodes = nodes.into_iter().zip(&posed.shown).filter(|(_, shown)| **shown).map(|(node, _)| node).collect();
-        let shown = scene.nodes.iter().zip(&posed.pose.shape_weights).zip(&posed.shown).filter(|(_, shown)| **shown);
+        let shown =
+            stances.iter().flat_map(|(scene, own)| scene.nodes.iter().zip(&own.pose.shape_weights).zip(&*own.shown));
+        let shown = shown.filter(|(_, shown)| **shown);
         // A name that several meshes have gives its largest weight.
         let mut shapes = BTreeMap::new();
         for (shape, &weight) in
@@ -121,10 +167,9 @@ impl<'a> Report<'a> {
                     .iter()
                     .map(|(key, place)| (key.as_str(), format!("{}:{}", place.file.name, place.line)))
                     .collect(),
-                table: profile.properties(
-                    with_binds(material, &scene.expressions, &posed.pose.expression_weights)
-                        .as_ref()
-                        .unwrap_or(material),
+                table: profile.properties_with(
+                    with_binds(material, &scene.expressions, &pose.expression_weights).as_ref().unwrap_or(material),
+                    water,
                 ),
             })
         });
@@ -132,7 +177,8 @@ impl<'a> Report<'a> {
             triangles: posed.triangle_count(),
             bounds: [("min", posed.bounds.min.into()), ("max", posed.bounds.max.into())].into(),
             nodes,
-            cameras: scene.nodes.iter().filter(|node| node.camera.is_some()).map(|node| node.name.as_str()).collect(),
+            physics_props: props,
+            cameras: cameras(scene).map(|(name, ..)| name).collect(),
             lights: posed.lights.len(),
             shapes,
             clips: scene.clips.iter().map(|clip| (clip.name.as_str(), clip.duration_s())).collect(),
@@ -141,7 +187,7 @@ impl<'a> Report<'a> {
                 .collect(),
             face: face_report(scene),
             expressions: (scene.expressions.iter().map(|own| own.name.as_str()))
-                .zip(posed.pose.expression_weights.iter().copied())
+                .zip(pose.expression_weights.iter().copied())
                 .collect(),
             springs: [
                 ("chains", scene.springs.len()),
@@ -182,6 +228,7 @@ impl fmt::Display for Report<'_> {
             path.as_str().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned()
         };
         section(f, "Rig", self.rig.iter().map(|(bone, path)| format!("{bone:<24} {}", name(path))))?;
+        section(f, "Physics props", self.physics_props.iter().map(|own| format!("{}  {:?} m", own.path, own.size)))?;
         section(f, "Clips", self.clips.iter().map(|(name, seconds)| format!("{name}  {seconds:.2} s")))?;
         section(f, "Expressions", self.expressions.iter().map(|(name, weight)| format!("{name} = {weight}")))?;
         section(f, "Blend shapes", self.shapes.iter().map(|(name, weight)| format!("{name} = {weight}")))?;

@@ -4,6 +4,7 @@ mod atlas;
 mod harmonics;
 mod panorama;
 mod prefilter;
+mod sky;
 mod studio;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ pub use self::atlas::Atlas;
 pub use self::panorama::Panorama;
 use self::prefilter::Pyramid;
 use crate::diagnostic::Result;
+use crate::source::read_file;
 
 #[derive(Debug)]
 pub struct Environment {
@@ -21,13 +23,15 @@ pub struct Environment {
     pub harmonics: [Vec3; 9],
     /// `None` where the radiance is the same in every direction: it is then the first harmonic.
     pub atlas: Option<Atlas>,
+    /// Whether the first harmonic lights every surface alike, whatever the atlas holds.
+    pub is_flat: bool,
 }
 
 impl Environment {
     pub fn uniform(radiance: Vec3) -> Self {
         let mut harmonics = [Vec3::ZERO; 9];
         harmonics[0] = radiance;
-        Self { harmonics, atlas: None }
+        Self { harmonics, atlas: None, is_flat: true }
     }
 
     pub fn studio() -> Self {
@@ -35,7 +39,11 @@ impl Environment {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self::from_panorama(&Panorama::open(path).map_err(|error| error.in_file(path.display()))?))
+        Ok(Self::from_panorama(
+            &read_file(path)
+                .and_then(|bytes| Panorama::decode(&bytes))
+                .map_err(|error| error.in_file(path.display()))?,
+        ))
     }
 
     pub fn from_panorama(panorama: &Panorama) -> Self {
@@ -43,6 +51,12 @@ impl Environment {
         Self {
             harmonics: harmonics::project(&pyramid.finest().averaged(64)),
             atlas: Some(Atlas::new(panorama, &pyramid)),
+            is_flat: false,
         }
+    }
+
+    /// Irradiance over π on a surface that faces up, where only the constant, y and x² − y² harmonics count.
+    pub fn upward(&self) -> Vec3 {
+        (self.harmonics[0] + self.harmonics[2] - self.harmonics[8]).max(Vec3::ZERO)
     }
 }

@@ -1,7 +1,6 @@
 //! Equirectangular images of linear radiance.
 
 use std::f32::consts::{PI, TAU};
-use std::path::Path;
 
 use glam::Vec3A;
 use image::{ColorType, DynamicImage};
@@ -10,7 +9,6 @@ use rayon::prelude::*;
 use crate::color::linear_from_srgb;
 use crate::diagnostic::Result;
 use crate::import::decode_image_bytes;
-use crate::source::read_file;
 
 /// The first row looks up. The middle column looks along +X, and the one three quarters across along +Z.
 #[derive(Clone)]
@@ -31,8 +29,8 @@ impl Panorama {
         panorama
     }
 
-    pub(super) fn open(path: &Path) -> Result<Self> {
-        let image: DynamicImage = decode_image_bytes(&read_file(path)?)?;
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self> {
+        let image: DynamicImage = decode_image_bytes(bytes)?;
         let is_linear = matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F);
         let image = image.into_rgb32f();
         let radiance = |value: f32| match value {

@@ -67,9 +67,9 @@ fn read_shot(name: String, mut json: Json, folder: &Path) -> Result<NamedShot> {
         let remedy = "put the moments to compare in a matrix, as \"time\": [0, 0.5]";
         return Err(Diagnostic::error(Code::BadValue, "a golden is one picture, not a sequence", remedy));
     }
-    if let Some((path, clip)) = shot.animation_file() {
+    if let Some((path, clip)) = shot.animation.as_deref().and_then(crate::scene::split_clip) {
         let clip = clip.map(|clip| format!("#{clip}")).unwrap_or_default();
-        shot.animation = Some(format!("{}{clip}", from_suite(&path.to_string_lossy()).display()));
+        shot.animation = Some(format!("{}{clip}", from_suite(path).display()));
     }
     shot.unity_project = shot.unity_project.map(|path| from_suite(&path.to_string_lossy()));
     if let EnvironmentChoice::File(path) = &mut shot.env {

@@ -15,11 +15,13 @@ pub fn generate_missing_tangents(scene: &mut Scene) {
         .into_par_iter()
         .map(|(geometry, uv_set)| ((geometry.clone(), uv_set), Shared::new(with_tangents(&geometry, uv_set))))
         .collect();
-    for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
-        if let Some(job) = job(part) {
-            part.geometry = done[&job].clone();
+    scene.change_all(|scene| {
+        for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
+            if let Some(job) = job(part) {
+                part.geometry = done[&job].clone();
+            }
         }
-    }
+    });
 }
 
 /// The geometry and UV set that a part needs tangents for, if it needs any.

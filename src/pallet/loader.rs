@@ -1,12 +1,13 @@
 //! The loading of one asset: references, inheritance, and what is read only once.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
 use super::definition::{
-    APPENDED, INHERITS, MaterialDefinition, ObjectDefinition, Reference, RigDefinition, TextureDefinition,
+    APPENDED, INHERITS, MapDefinition, MaterialDefinition, ObjectDefinition, Reference, RigDefinition,
+    TextureDefinition,
 };
 use super::{Kind, Pallet, Workspace, schema, split_barcode};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Place, Result};
@@ -54,7 +55,7 @@ pub struct Loader<'a> {
     owners: HashMap<String, Pallet>,
     /// The definitions being read, each needed by the one before.
     chain: Vec<File>,
-    merged: HashMap<File, Result<Json>>,
+    merged: HashMap<File, Result<Arc<Json>>>,
     parents: HashMap<File, File>,
     pub(super) objects: HashMap<File, Scene>,
     pub(super) nodes_kept: u64,
@@ -89,7 +90,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Builds the scene of one of the home pallet's definitions: an object as its patches leave it, or a material or a
+    /// Builds the scene of one of the home pallet's definitions: a map, an object as its patches leave it, or a material or a
     /// texture on a ball.
     pub fn load(mut self, file: &File) -> Result<Model> {
         self.register(file, self.home);
@@ -107,10 +108,7 @@ impl<'a> Loader<'a> {
             Some(Kind::Rig) => {
                 Err(Diagnostic::error(Code::Usage, "a rig has no picture", "open an avatar that sets it"))
             }
-            _ => self.read_json(file).and_then(|_| {
-                let message = "palletview does not read maps";
-                Err(Diagnostic::error(Code::Unsupported, message, "open the objects that it refers to").in_file(file))
-            }),
+            Some(Kind::Map) | None => self.map(file),
         };
         self.cache.trim(&self.files);
         Ok(Model { scene: scene?, files: self.files.into_iter().collect() })
@@ -149,14 +147,16 @@ impl<'a> Loader<'a> {
     /// As [`Self::resolve`], for a reference that must name a definition of one kind.
     pub(super) fn resolve_kind(&mut self, reference: &Reference, kind: Kind) -> Result<File> {
         let file = self.resolve(reference)?;
-        if Kind::of(file.path()) == Some(kind) {
+        // A map is an object too, and may inherit one.
+        if Kind::of(file.path()).is_some_and(|own| own == kind || (kind, own) == (Kind::Map, Kind::Object)) {
             return Ok(file);
         }
         let wanted = match kind {
             Kind::Object => "an object (.dh-obj or .dh-avatar)",
             Kind::Material => "a material (.dh-mat)",
             Kind::Rig => "a rig (.dh-rig)",
-            _ => "a definition of this kind",
+            Kind::Map => "a map (.dh-map) or an object",
+            Kind::Texture => "a texture recipe (.dh-tex)",
         };
         Err(Diagnostic::error(
             Code::BadValue,
@@ -199,10 +199,11 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn read_json(&mut self, file: &File) -> Result<Json> {
-        static SCHEMAS: LazyLock<[(Kind, Value); 4]> = LazyLock::new(|| {
+        static SCHEMAS: LazyLock<[(Kind, Value); 5]> = LazyLock::new(|| {
             [
                 (Kind::Object, schema::schema_of::<ObjectDefinition>()),
                 (Kind::Material, schema::schema_of::<MaterialDefinition>()),
+                (Kind::Map, schema::schema_of::<MapDefinition>()),
                 (Kind::Rig, schema::schema_of::<RigDefinition>()),
                 (Kind::Texture, schema::schema_of::<TextureDefinition>()),
             ]
@@ -219,7 +220,7 @@ impl<'a> Loader<'a> {
 
     /// A definition laid over all that it inherits. Each value keeps its place, and so the pallet that its references
     /// start from.
-    pub(super) fn inherited(&mut self, file: &File, kind: Kind) -> Result<Json> {
+    pub(super) fn inherited(&mut self, file: &File, kind: Kind) -> Result<Arc<Json>> {
         // An object may import one that it also inherits from, so inheritance has a chain of its own.
         let importers = std::mem::take(&mut self.chain);
         let merged = self.merge_parents(file, kind);
@@ -227,7 +228,7 @@ impl<'a> Loader<'a> {
         merged
     }
 
-    fn merge_parents(&mut self, file: &File, kind: Kind) -> Result<Json> {
+    fn merge_parents(&mut self, file: &File, kind: Kind) -> Result<Arc<Json>> {
         if let Some(merged) = self.merged.get(file) {
             return merged.clone();
         }
@@ -242,12 +243,14 @@ impl<'a> Loader<'a> {
                 loader.parents.insert(file.clone(), parent);
                 Ok(merged)
             });
-            let Some(mut merged) = loader.unless_fatal(parent.map_err(|error| error.at(&reference.place)))? else {
+            let Some(merged) = loader.unless_fatal(parent.map_err(|error| error.at(&reference.place)))? else {
                 return Ok(own);
             };
+            let mut merged = Json::clone(&merged);
             merged.merge(own, &APPENDED);
             Ok(merged)
         });
+        let merged = merged.map(Arc::new);
         self.merged.insert(file.clone(), merged.clone());
         merged
     }

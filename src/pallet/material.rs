@@ -34,7 +34,7 @@ impl Loader<'_> {
 
     fn interpret(&mut self, definition: MaterialDefinition, json: &Json, file: &File) -> Material {
         let default = Material::default();
-        let shading = self.shading(&definition);
+        let shading = shading(&definition);
         let (textures, properties) =
             (definition.textures.unwrap_or_default(), definition.properties.unwrap_or_default());
         let [scale, offset] = [(definition.uv_scale, Vec2::ONE), (definition.uv_offset, Vec2::ZERO)]
@@ -114,6 +114,7 @@ impl Loader<'_> {
             matcap: texture(&textures.matcap),
             matcap_mask_map: texture(&textures.matcap_mask),
             matcap_multiplies: definition.matcap_blend == Some(MatcapBlend::Multiply),
+            water: self.water(definition.water.unwrap_or_default()),
             file: Some(file.to_string()),
             origins: origins(json),
             ..default
@@ -122,20 +123,6 @@ impl Loader<'_> {
             return material;
         }
         Material { toon: self.toon(definition.toon.unwrap_or_default(), toon_maps, &material), ..material }
-    }
-
-    fn shading(&mut self, definition: &MaterialDefinition) -> Shading {
-        let place = match (&definition.shader, &definition.water) {
-            (_, Some(Located { place, .. })) | (Some(Located { value: Shader::Water, place }), _) => place,
-            (Some(Located { value: Shader::Toon, .. }), _) => return Shading::Toon,
-            (None, _) if definition.toon.is_some() => return Shading::Toon,
-            (Some(Located { value: Shader::Unlit, .. }), _) => return Shading::Unlit,
-            (Some(Located { value: Shader::Glass, .. }), _) => return Shading::Glass,
-            _ => return Shading::Lit,
-        };
-        let message = "palletview does not draw `water`, so this material is shown as `lit`";
-        self.diagnostics.push(Diagnostic::error(Code::Unsupported, message, "use another shader").at(place));
-        Shading::Lit
     }
 
     pub(super) fn clamped(&mut self, number: Option<Located<f32>>, range: RangeInclusive<f32>) -> Option<f32> {
@@ -203,6 +190,18 @@ impl Loader<'_> {
                 "correct this value",
             )),
         }
+    }
+}
+
+fn shading(definition: &MaterialDefinition) -> Shading {
+    match definition.shader.as_ref().map(|shader| shader.value) {
+        _ if definition.water.is_some() => Shading::Water,
+        Some(Shader::Water) => Shading::Water,
+        None if definition.toon.is_some() => Shading::Toon,
+        Some(Shader::Toon) => Shading::Toon,
+        Some(Shader::Unlit) => Shading::Unlit,
+        Some(Shader::Glass) => Shading::Glass,
+        None | Some(Shader::Lit) => Shading::Lit,
     }
 }
 

@@ -3,7 +3,9 @@
 mod armature;
 mod definition;
 mod dependency;
+mod entities;
 mod loader;
+mod map;
 mod material;
 mod object;
 mod rig;
@@ -11,6 +13,7 @@ mod schema;
 mod spring;
 mod texture;
 mod toon;
+mod water;
 mod workspace;
 
 use std::path::{Path, PathBuf};

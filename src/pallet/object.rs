@@ -13,7 +13,10 @@ use crate::source::{File, Located};
 impl Loader<'_> {
     pub(super) fn object(&mut self, file: &File) -> Result<Scene> {
         if !self.objects.contains_key(file) {
-            let scene = self.within(file, |loader| loader.build_object(file))?;
+            let scene = self.within(file, |loader| {
+                let definition = loader.inherited(file, Kind::Object)?.read(loader.diagnostics)?;
+                loader.build_object(definition)
+            })?;
             // Each object is kept for its next use, so a long chain of large ones must be bounded too.
             self.nodes_kept += scene.nodes.len() as u64;
             limits::NODES_KEPT.check(self.nodes_kept)?;
@@ -22,8 +25,7 @@ impl Loader<'_> {
         Ok(self.objects[file].clone())
     }
 
-    fn build_object(&mut self, file: &File) -> Result<Scene> {
-        let definition: ObjectDefinition = self.inherited(file, Kind::Object)?.read(self.diagnostics)?;
+    pub(super) fn build_object(&mut self, definition: ObjectDefinition) -> Result<Scene> {
         let (mut scene, mut lacks_an_import) = (Scene::default(), false);
         for Located { value, place } in definition.patches {
             let is_import = matches!(value, Patch::ImportModel { .. } | Patch::ImportObject(_));
@@ -55,10 +57,14 @@ impl Loader<'_> {
             Component::Renderer(renderer) => self.set_renderer(scene, &renderer),
             Component::SpringBone(spring) => self.add_spring(scene, *spring, place)?,
             Component::SpringCollider(collider) => self.add_collider(scene, collider, place)?,
-            Component::PhysicsProp(_) => {
-                let message = "this changes no picture, and is neither applied nor checked";
-                self.diagnostics
-                    .push(Diagnostic::note(Code::Unsupported, message, "check it in DigitalHeaven").at(place));
+            Component::PhysicsProp { size } if size.value.iter().all(|side| *side > 0.0) => {
+                scene.prop_size = Some(size.value.into());
+            }
+            Component::PhysicsProp { size } => {
+                let remedy = "give its width, height and depth in metres";
+                return Err(
+                    Diagnostic::error(Code::BadValue, "a side of this box is not above 0", remedy).at(&size.place)
+                );
             }
         }
         Ok(())

@@ -6,19 +6,20 @@ use serde_json::Value;
 
 use super::Kind;
 use super::definition::{
-    Config, Manifest, MaterialDefinition, ObjectDefinition, RigDefinition, TextureDefinition, TextureSettings,
-    UnityOverrideDefinition,
+    Config, Manifest, MapDefinition, MaterialDefinition, ObjectDefinition, RigDefinition, TextureDefinition,
+    TextureSettings, UnityOverrideDefinition,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Json, Member};
 
 /// Each kind of file's name and schema.
-pub fn schemas() -> [(&'static str, Value); 9] {
+pub fn schemas() -> [(&'static str, Value); 10] {
     [
         ("pallet", schema_of::<Manifest>()),
         ("dh-config", schema_of::<Config>()),
         ("dh-obj", schema_of::<ObjectDefinition>()),
         ("dh-avatar", schema_of::<ObjectDefinition>()),
+        ("dh-map", schema_of::<MapDefinition>()),
         ("dh-rig", schema_of::<RigDefinition>()),
         ("dh-mat", schema_of::<MaterialDefinition>()),
         ("dh-tex", schema_of::<TextureDefinition>()),
@@ -43,6 +44,7 @@ pub(super) fn wrong_type(json: &Json, kind: Option<Kind>) -> Option<Diagnostic> 
         "dh.material" => Kind::Material,
         "dh.texture" => Kind::Texture,
         "dh.rig" => Kind::Rig,
+        "dh.map" => Kind::Map,
         _ => return None,
     };
     let warning = Diagnostic::warning(

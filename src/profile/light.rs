@@ -20,6 +20,11 @@ pub struct ShadedLight {
 }
 
 impl Profile {
+    /// What a light's colour is when a white matte surface that faces it shows 1.
+    pub fn white(self) -> f32 {
+        if matches!(self, Self::Gltf | Self::Hdrp) { PI } else { 1.0 }
+    }
+
     pub fn light(self, light: &Light) -> ShadedLight {
         let color = match self {
             // These keep the 1/π of their BRDFs, so they take lux and candela.
@@ -29,13 +34,12 @@ impl Profile {
             Self::Builtin => (light.color.map(encode) * light.intensity).map(decode),
             Self::BuiltinGamma => light.color.map(encode) * light.intensity,
         };
-        // Every Unity lamp has a range. One that was given none ends where the inverse square leaves 1%.
-        let unstated_range_m = if self == Self::Gltf { f32::INFINITY } else { (light.intensity / 0.01).sqrt() };
+        // Every Unity lamp has a range.
+        let unstated_range_m = if self == Self::Gltf { f32::INFINITY } else { Light::usual_range_m(light.intensity) };
         let (cone_scale, cone_offset) = match light.kind {
             LightKind::Spot { inner_rad, outer_rad } => {
                 let has_cookie = matches!(self, Self::Builtin | Self::BuiltinGamma);
-                // Built-in has no inner angle; this one stands in for its default cookie.
-                let inner_rad = if has_cookie { (46.0 / 64.0 * outer_rad.min(1.57).tan()).atan() } else { inner_rad };
+                let inner_rad = if has_cookie { LightKind::usual_inner_rad(outer_rad) } else { inner_rad };
                 let scale = 1.0 / (inner_rad.cos() - outer_rad.cos()).max(0.001);
                 (scale, -outer_rad.cos() * scale)
             }

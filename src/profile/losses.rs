@@ -116,7 +116,7 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         "set `_Mode` to `fade` in a Unity override",
     );
     note(
-        !urp.casts_shadows,
+        !urp.casts_shadows && material.shading != Shading::Water,
         &["alphaMode", "tint"],
         "URP casts no shadow from a transparent surface",
         "use `mask` if it needs one",
@@ -128,7 +128,9 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         "expect it dimmer there",
     );
 
-    let previewed = unity_shader::previewed_properties();
+    let mut previewed = unity_shader::previewed_properties();
+    let of_template = ["_ShallowColor", "_IntersectionColor", "_DepthVertical"].map(str::to_owned);
+    previewed.extend(of_template.into_iter().filter(|_| material.shading == Shading::Water));
     for (name, (_, place)) in material.unity.properties.iter().filter(|(name, _)| !previewed.contains(*name)) {
         let message = format!("`{name}` is passed to Unity but changes nothing in the preview");
         let slip = previewed
@@ -141,6 +143,17 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         notes.push(diagnostic.at(place));
     }
     notes
+}
+
+/// What Unity hosts make of water. It is the same for any, so it is worth telling only once.
+pub fn water_loss(material: &Material) -> Option<Diagnostic> {
+    Profile::Urp.water_look(material, super::WaterLook::Auto)?;
+    let message = format!(
+        "{ALL} hosts draw water with no waves, chop, flow, index of refraction, dispersion, caustics or thin film; and \
+         with no template of the game's own, with no depth or foam either"
+    );
+    let note = Diagnostic::note(Code::WaterLoss, message, "see both with `--water template` and `--water lit`");
+    Some(material.locate(note, &["water.hue", "shader", "water"]))
 }
 
 impl Profile {

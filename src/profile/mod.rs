@@ -14,16 +14,18 @@ mod unity_loader;
 mod unity_modes;
 mod unity_names;
 mod unity_shader;
+mod water;
 
 use std::fmt;
 
 use clap::ValueEnum;
 
 pub use self::light::ShadedLight;
-pub use self::losses::losses;
+pub use self::losses::{losses, water_loss};
 pub use self::readback::Readback;
 pub use self::surface::{Blend, Faces, Map, Maps, Remap, Slot, Surface};
 pub use self::table::PropertyTable;
+pub use self::water::{Template, WaterLook};
 use crate::scene::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -82,6 +84,10 @@ impl Profile {
 
     /// The material's properties in this profile: the Unity shader's, or for `gltf` the specification's.
     pub fn properties(self, material: &Material) -> PropertyTable {
+        self.properties_with(material, WaterLook::Auto)
+    }
+
+    fn table(self, material: &Material) -> PropertyTable {
         match self.pipeline() {
             Some(pipeline) => match unity_loader::custom_shader(material, pipeline) {
                 Some(shader) => unity_loader::build_for_game(material, pipeline, shader),
@@ -91,8 +97,11 @@ impl Profile {
         }
     }
 
-    /// What the shader is fed for this material.
+    /// What the shader is fed for this material. For water, that is its `lit` look.
     pub fn surface(self, material: &Material) -> Surface {
+        if self.water_look(material, WaterLook::Lit).is_some() {
+            return Surface { casts_shadows: false, ..self.surface(&water::as_lit(material)) };
+        }
         let surface = match self.pipeline() {
             Some(pipeline) => unity_shader::read(&unity_loader::build(material, pipeline), pipeline, self.is_gamma()),
             None => gltf::surface(material),

@@ -16,13 +16,15 @@ pub struct Fixtures {
     pub frame_layout: wgpu::BindGroupLayout,
     /// `shaders/common/material.wesl`.
     pub material_layout: wgpu::BindGroupLayout,
+    /// `shaders/common/beyond.wesl`.
+    pub pool_layout: wgpu::BindGroupLayout,
     resolve_layouts: [wgpu::BindGroupLayout; 2],
     pub fgd_table: wgpu::TextureView,
     /// Fill the bindings that a variant never reads.
     pub blank: wgpu::TextureView,
-    pub blank_depth: wgpu::TextureView,
+    pub blank_pages: wgpu::TextureView,
     pub bilinear: wgpu::Sampler,
-    pub shadow_sampler: wgpu::Sampler,
+    pub nearest: wgpu::Sampler,
 }
 
 impl Fixtures {
@@ -53,8 +55,12 @@ impl Fixtures {
             texture(TextureSampleType::Float { filterable: true }, false),
             BindingType::Sampler(SamplerBindingType::Filtering),
         );
-        let (depth, compare) =
-            (texture(TextureSampleType::Depth, false), BindingType::Sampler(SamplerBindingType::Comparison));
+        let pages = BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
+        let nearest = BindingType::Sampler(SamplerBindingType::NonFiltering);
         let scene = |multisampled| texture(TextureSampleType::Float { filterable: false }, multisampled);
 
         let bilinear = wgpu::SamplerDescriptor {
@@ -64,7 +70,8 @@ impl Fixtures {
         };
         let pixel = |format| TextureShape::new([1, 1], format);
         Self {
-            frame_layout: layout("frame", &[uniform, storage, color, color, filter, depth, compare, color]),
+            frame_layout: layout("frame", &[uniform, storage, color, color, filter, pages, nearest, color, storage]),
+            pool_layout: layout("pool", &[uniform, color, scene(false), color]),
             material_layout: layout(
                 "material",
                 &[&[uniform][..], [[color, filter]; Slot::BINDINGS].as_flattened()].concat(),
@@ -76,11 +83,8 @@ impl Fixtures {
                 FGD_TABLE,
             ),
             blank: gpu.filled_texture("blank", pixel(wgpu::TextureFormat::Rgba8Unorm), &[255; 4]),
-            blank_depth: gpu.texture("blank depth", pixel(DEPTH_FORMAT), wgpu::TextureUsages::RENDER_ATTACHMENT),
-            shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                compare: Some(wgpu::CompareFunction::LessEqual),
-                ..bilinear.clone()
-            }),
+            blank_pages: gpu.texture("blank pages", TextureShape::pages(1, 1), wgpu::TextureUsages::RENDER_ATTACHMENT),
+            nearest: gpu.device.create_sampler(&wgpu::SamplerDescriptor::default()),
             bilinear: gpu.device.create_sampler(&bilinear),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use bytemuck::cast_slice;
+use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3};
 use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
 
@@ -12,7 +12,7 @@ use super::shader::Interface;
 use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::{Geometry, Shared};
-use crate::stage::{Batch, Placement, Posed};
+use crate::stage::{Batch, Placement};
 
 /// As many as the widest vertex stride has room for.
 const MOST_UV_SETS: usize = 255;
@@ -55,7 +55,11 @@ impl VertexLayout {
         let columns = (0..4)
             .map(|column| attribute(column, if column < 3 { Float32x3 } else { Float32x4 }, 12 * u64::from(column)))
             .collect();
-        let instances = Stream { stride: 52, step_mode: wgpu::VertexStepMode::Instance, attributes: columns };
+        let instances = Stream {
+            stride: size_of::<Instance>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: columns,
+        };
         let uv_count = if interface.contains(Interface::SEPARATE_UVS) { 5 } else { 1 };
         let uvs = (8..)
             .zip(self.sets)
@@ -79,73 +83,76 @@ struct Uploaded {
     starts: [u64; 7],
 }
 
-/// The buffers of one posed scene.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Instance {
+    world_from_mesh: [f32; 12],
+    thickness_m: f32,
+}
+
+impl Instance {
+    pub fn new(batch: &Batch, Placement { world_from_mesh, .. }: &Placement) -> Self {
+        let axes = [0, 1, 2].map(|axis| world_from_mesh.matrix3.col(axis).length());
+        let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();
+        Self { world_from_mesh: world_from_mesh.to_cols_array(), thickness_m }
+    }
+}
+
+/// The buffers of whatever has been drawn of one asset.
+#[derive(Default)]
 pub struct GeometryBuffers {
-    pub posed: Shared<Posed>,
     uploaded: HashMap<Shared<Geometry>, Uploaded>,
-    /// Just the streams that a pose changes, which every pass then reads.
+    /// Just the streams that a pose changes, which every pass then reads. Only the last frame's are kept.
     deformed: HashMap<(Shared<Geometry>, Shared<Deformed>), Uploaded>,
-    instances: wgpu::Buffer,
-    /// The index in `instances` of each batch's first placement.
-    first_instances: Vec<u32>,
+    instances: Option<wgpu::Buffer>,
 }
 
 impl GeometryBuffers {
-    /// Uploads a scene, taking over whatever it shares with the one before.
-    pub fn new(gpu: &Gpu, posed: &Shared<Posed>, before: Option<Self>) -> Result<Self> {
-        let (mut kept, mut kept_deformed) = before.map(|before| (before.uploaded, before.deformed)).unwrap_or_default();
-        let (mut uploaded, mut deformed) = (HashMap::new(), HashMap::new());
-        let (mut matrices, mut first_instances) = (Vec::new(), Vec::new());
-        for batch in &posed.batches {
-            if let Entry::Vacant(slot) = uploaded.entry(batch.geometry.clone()) {
-                slot.insert(kept.remove(&batch.geometry).map_or_else(|| upload_geometry(gpu, &batch.geometry), Ok)?);
+    /// Uploads whatever of `batches` is not there yet, and a frame's instances.
+    pub fn prepare(&mut self, gpu: &Gpu, batches: &[&Batch], instances: &[Instance]) -> Result<()> {
+        let mut kept = std::mem::take(&mut self.deformed);
+        for &batch in batches {
+            if let Entry::Vacant(slot) = self.uploaded.entry(batch.item.geometry.clone()) {
+                slot.insert(upload_geometry(gpu, &batch.item.geometry)?);
             }
-            if let Some(Entry::Vacant(slot)) = deformed_key(batch).map(|key| deformed.entry(key)) {
+            if let Some(Entry::Vacant(slot)) = deformed_key(batch).map(|key| self.deformed.entry(key)) {
                 let (geometry, own) = slot.key();
-                let buffers =
-                    kept_deformed.remove(slot.key()).map_or_else(|| upload_deformed(gpu, geometry, own), Ok)?;
+                let buffers = kept.remove(slot.key()).map_or_else(|| upload_deformed(gpu, geometry, own), Ok)?;
                 slot.insert(buffers);
             }
-            first_instances.push(matrices.len() as u32);
-            matrices.extend(batch.placements.iter().map(|Placement { world_from_mesh, .. }| {
-                let axes = [0, 1, 2].map(|axis| world_from_mesh.matrix3.col(axis).length());
-                let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();
-                let columns = world_from_mesh.to_cols_array();
-                std::array::from_fn::<f32, 13, _>(|index| columns.get(index).copied().unwrap_or(thickness_m))
-            }));
         }
-        let instances = gpu.filled_buffer("instances", cast_slice(&matrices), wgpu::BufferUsages::VERTEX);
-        Ok(Self { posed: posed.clone(), uploaded, deformed, instances, first_instances })
+        let streams = [cast_slice(instances), &[], &[], &[], &[], &[]];
+        self.instances = (!instances.is_empty()).then(|| upload(gpu, streams)).transpose()?.map(|own| own.buffer);
+        Ok(())
     }
 
-    /// Draws some of a batch's placements with the pipeline that is set.
+    /// Draws some of the frame's instances as `batch`, with the pipeline that is set.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        batch: usize,
-        placements: std::ops::Range<u32>,
+        batch: &Batch,
+        instances: std::ops::Range<u32>,
         interface: Interface,
     ) {
-        let own @ Batch { geometry, .. } = &self.posed.batches[batch];
-        let (stored, deformed) = (&self.uploaded[geometry], deformed_key(own).map(|key| &self.deformed[&key]));
+        let geometry = &batch.item.geometry;
+        let (stored, deformed) = (&self.uploaded[geometry], deformed_key(batch).map(|key| &self.deformed[&key]));
         let stream = |index: usize| {
             let Uploaded { buffer, starts } =
                 deformed.filter(|own| own.starts[index] < own.starts[index + 1]).unwrap_or(stored);
             buffer.slice(starts[index]..starts[index + 1])
         };
         pass.set_index_buffer(stream(0), wgpu::IndexFormat::Uint32);
-        pass.set_vertex_buffer(0, self.instances.slice(..));
+        pass.set_vertex_buffer(0, self.instances.as_ref().map(|buffer| buffer.slice(..)));
         let optional = (2..).zip(OPTIONAL).filter(|(_, flag)| interface.contains(*flag)).map(|(index, _)| index);
         (1..)
             .zip([1].into_iter().chain(optional))
             .for_each(|(slot, index)| pass.set_vertex_buffer(slot, stream(index)));
-        let first = self.first_instances[batch];
-        pass.draw_indexed(0..geometry.indices.len() as u32, 0, first + placements.start..first + placements.end);
+        pass.draw_indexed(0..geometry.indices.len() as u32, 0, instances);
     }
 }
 
 fn deformed_key(batch: &Batch) -> Option<(Shared<Geometry>, Shared<Deformed>)> {
-    batch.deformed.clone().map(|deformed| (batch.geometry.clone(), deformed))
+    batch.item.deformed.clone().map(|deformed| (batch.item.geometry.clone(), deformed))
 }
 
 fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Result<Uploaded> {

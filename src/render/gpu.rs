@@ -98,10 +98,10 @@ impl Gpu {
     }
 
     pub(super) fn texture(&self, label: &str, shape: TextureShape, usage: wgpu::TextureUsages) -> wgpu::TextureView {
-        let TextureShape { size: [width, height], format, levels, samples } = shape;
+        let TextureShape { size: [width, height], format, levels, samples, layers } = shape;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
             mip_level_count: levels,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
@@ -153,17 +153,24 @@ impl Gpu {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TextureShape {
     pub size: [u32; 2],
     pub format: wgpu::TextureFormat,
     pub levels: u32,
     pub samples: u32,
+    pub layers: u32,
 }
 
 impl TextureShape {
     pub fn new(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
-        Self { size, format, levels: 1, samples: 1 }
+        Self { size, format, levels: 1, samples: 1, layers: 1 }
+    }
+
+    /// An array of at least `count` shadow maps. OpenGL takes one layer for no array, and six for a cube.
+    pub fn pages(side: u32, count: u32) -> Self {
+        let layers = count + u32::from(count == 1 || count.is_multiple_of(6));
+        Self { layers, ..Self::new([side; 2], super::fixtures::DEPTH_FORMAT) }
     }
 }
 

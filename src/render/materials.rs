@@ -38,6 +38,8 @@ pub struct Materials {
     surfaces: HashMap<MaterialKey, Surface>,
     bound: HashMap<MaterialKey, wgpu::BindGroup>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
+    /// How many surfaces were left the last time that any were forgotten.
+    kept: usize,
 }
 
 impl Materials {
@@ -47,9 +49,15 @@ impl Materials {
 
     /// Forgets each material that `posed` does not draw, such as one that an expression tinted for a single frame.
     pub fn keep_only(&mut self, posed: &Posed) {
-        let drawn: HashSet<_> = posed.batches.iter().map(|batch| &batch.material).collect();
+        // That reads every batch, seen or not, so it waits until there may be something to forget.
+        if self.surfaces.len() < 2 * self.kept + 16 {
+            return;
+        }
+        let drawn: HashSet<_> =
+            posed.layers.iter().flat_map(|layer| &layer.batches).map(|batch| &batch.item.material).collect();
         self.surfaces.retain(|(material, _), _| drawn.contains(material));
         self.bound.retain(|(material, _), _| drawn.contains(material));
+        self.kept = self.surfaces.len();
     }
 
     /// The maps of the surfaces that have no bind group yet.

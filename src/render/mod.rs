@@ -3,19 +3,21 @@
 mod fixtures;
 mod geometry;
 mod gpu;
+mod inputs;
 mod materials;
 mod pass;
 mod pipelines;
 mod plan;
 mod readback;
 mod shader;
+mod tables;
 mod targets;
 mod textures;
 mod timing;
 mod uniforms;
+mod view;
 
 use image::{Rgba32FImage, RgbaImage};
-use wgpu::BindingResource::{Sampler, TextureView};
 
 pub use self::fixtures::FGD_TABLE;
 use self::fixtures::Fixtures;
@@ -23,15 +25,15 @@ use self::geometry::GeometryBuffers;
 pub use self::gpu::Gpu;
 use self::gpu::{OpeningGpu, TextureShape};
 use self::materials::Materials;
-use self::pass::{Recorder, forward, resolve, shadow};
+use self::pass::shadow::ShadowCache;
+use self::pass::{Recorder, forward, resolve, shadow, water};
 use self::pipelines::Pipelines;
-use self::plan::{PanelPlan, Tile};
+use self::plan::{Needs, PanelPlan, Planner};
 pub use self::shader::link_shader;
 use self::targets::Targets;
 use self::textures::Textures;
 use self::timing::Timer;
-use self::uniforms::FrameUniforms;
-use crate::diagnostic::{Diagnostics, Result};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::environment::Environment;
 use crate::scene::Shared;
 use crate::stage::{Asset, Frame, Stage};
@@ -60,16 +62,17 @@ pub struct Renderer {
     asset: Option<Shared<Asset>>,
     materials: Materials,
     textures: Textures,
+    geometry: GeometryBuffers,
+    targets: Targets,
+    shadows: ShadowCache,
     resident: Option<Resident>,
     gpu: OpeningGpu,
 }
 
-/// What the latest frame had on the device, apart from its materials.
+/// What needs the device in order to be made at all.
 struct Resident {
     fixtures: Fixtures,
-    geometry: GeometryBuffers,
-    atlas: (Shared<Environment>, Option<wgpu::TextureView>),
-    targets: Targets,
+    atlas: Option<(Shared<Environment>, Option<wgpu::TextureView>)>,
 }
 
 impl Renderer {
@@ -84,8 +87,8 @@ impl Renderer {
     }
 
     fn new(gpu: OpeningGpu) -> Self {
-        let (pipelines, materials, textures) = Default::default();
-        Self { pipelines, asset: None, materials, textures, resident: None, gpu }
+        let (pipelines, materials, textures, geometry, targets, shadows) = Default::default();
+        Self { pipelines, asset: None, materials, textures, geometry, targets, shadows, resident: None, gpu }
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {
@@ -131,80 +134,85 @@ impl Renderer {
         output: Output,
         mut timer: Option<&mut Timer>,
     ) -> Result<wgpu::TextureView> {
-        let (plans, resident) = self.prepare(frame, output)?;
-        let (gpu, Resident { fixtures, geometry, atlas, targets }) =
-            (self.gpu.wait()?, &*self.resident.insert(resident));
+        // If this frame fails, what its plans say of the shadow maps will not be true.
+        let mut shadows = std::mem::take(&mut self.shadows);
+        let (plans, resident) = self.prepare(frame, output, &mut shadows)?;
+        let (gpu, Resident { fixtures, atlas }) = (self.gpu.wait()?, &*self.resident.insert(resident));
+        let Self { pipelines, materials, geometry, targets, .. } = self;
+        targets.start_frame();
+        let size = frame.shot.size;
+        let picture = targets.get(gpu, "picture", 0, TextureShape::new([size.width, size.height], output.format()));
+        let (side, pages) = shadows.shape;
+        let [shadow_pages, copy] = [(0, pages > 0), (1, shadows.has_copy)].map(|(index, is_used)| {
+            is_used.then(|| targets.get(gpu, "shadow", index, TextureShape::pages(side, pages)))
+        });
         for plan in &plans {
-            let profile = plan.panel.profile;
-            let lights = uniforms::lights(frame, profile);
-            let lights = gpu.filled_buffer("lights", bytemuck::cast_slice(&lights), wgpu::BufferUsages::STORAGE);
-            for (index, tile) in Tile::all(frame).enumerate() {
-                let uniforms = FrameUniforms::new(frame, profile, tile);
-                let uniforms = gpu.filled_buffer("frame", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-                let frame_group = |shadow_map: Option<&wgpu::TextureView>, behind: Option<&wgpu::TextureView>| {
-                    let resources = [
-                        uniforms.as_entire_binding(),
-                        lights.as_entire_binding(),
-                        TextureView(&fixtures.fgd_table),
-                        TextureView(atlas.1.as_ref().unwrap_or(&fixtures.blank)),
-                        Sampler(&fixtures.bilinear),
-                        TextureView(shadow_map.unwrap_or(&fixtures.blank_depth)),
-                        Sampler(&fixtures.shadow_sampler),
-                        TextureView(behind.unwrap_or(&fixtures.blank)),
-                    ];
-                    gpu.bind(&fixtures.frame_layout, resources)
-                };
-                let encoder = gpu.device.create_command_encoder(&Default::default());
-                let (pipelines, materials) = (&self.pipelines, &self.materials);
-                let mut recorder = Recorder { encoder, timer: timer.as_deref_mut(), pipelines, materials, geometry };
-
-                if let (Some(map), 0) = (&targets.shadow, index) {
-                    shadow::record(&mut recorder, plan, &frame_group(None, None), map);
-                }
-                forward::record(
-                    &mut recorder,
-                    plan,
-                    &frame_group(targets.shadow.as_ref(), targets.behind.as_ref()),
-                    targets,
-                );
-                resolve::record(&mut recorder, (gpu, fixtures), frame, plan, tile, targets);
-                gpu.queue.submit([recorder.encoder.finish()]);
+            let tables = [bytemuck::cast_slice(&plan.tables.lights), bytemuck::cast_slice(&plan.tables.words)];
+            let mut recorder = Recorder {
+                encoder: gpu.device.create_command_encoder(&Default::default()),
+                timer: timer.as_deref_mut(),
+                atlas: atlas.as_ref().and_then(|(_, view)| view.as_ref()),
+                shadow_pages: shadow_pages.clone(),
+                tables: tables.map(|table| gpu.filled_buffer("table", table, wgpu::BufferUsages::STORAGE)),
+                targets,
+                gpu,
+                frame,
+                plan,
+                fixtures,
+                pipelines,
+                materials,
+                geometry,
+            };
+            shadow::record(&mut recorder, copy.as_ref());
+            for tile in &plan.tiles {
+                let pools = tile.pools.iter().enumerate();
+                let pools: Vec<_> =
+                    pools.map(|(index, pool)| (&pool.surface[..], water::record(&mut recorder, index, pool))).collect();
+                let canvas = recorder.targets.canvas(gpu, 0, &tile.main, frame.shot.aa.samples(), gpu.reads_samples());
+                forward::record(&mut recorder, "forward", &tile.main, &pools, &canvas);
+                resolve::record(&mut recorder, tile.tile, canvas.light(), output, &picture);
+                recorder.submit();
             }
         }
-        gpu.check().map(|()| targets.picture.clone())
+        gpu.check()?;
+        self.shadows = shadows;
+        Ok(picture)
     }
 
     /// Plans the frame and puts on the device whatever it needs that is not there yet.
-    fn prepare(&mut self, frame: &Frame<'_>, output: Output) -> Result<(Vec<PanelPlan>, Resident)> {
+    fn prepare<'a>(
+        &mut self,
+        frame: &Frame<'a>,
+        output: Output,
+        shadows: &mut ShadowCache,
+    ) -> Result<(Vec<PanelPlan<'a>>, Resident)> {
         let stage = frame.stage;
         if self.asset.replace(stage.asset.clone()).as_ref() != Some(&stage.asset) {
-            self.materials = Materials::default();
+            (self.materials, self.geometry, *shadows) = Default::default();
             self.textures.keep_only(&stage.asset.scene);
         }
         self.materials.keep_only(&stage.posed);
-        let plans: Vec<_> =
-            frame.panels.iter().map(|&panel| PanelPlan::new(frame, panel, output, &mut self.materials)).collect();
+        let mut needs = Needs::default();
+        let plan = |&panel: &crate::stage::Panel| {
+            let (profile, lighting) = (panel.profile, plan::lighting(frame, panel.profile));
+            Planner { frame, profile, output, lighting, materials: &mut self.materials, needs: &mut needs }
+                .panel(panel, shadows)
+        };
+        let plans: Vec<_> = frame.panels.iter().map(plan).collect();
         let (uploaded, resident) = rayon::join(
             || self.textures.prepare(&self.gpu, self.materials.unbound_maps().map(|map| &map.recipe)),
             || {
                 let gpu = self.gpu.wait()?;
-                let resident = Resident::new(
-                    gpu,
-                    frame,
-                    output,
-                    plans.iter().any(|plan| !plan.captures().is_empty()),
-                    self.resident.take(),
-                )?;
-                let resolves: Vec<_> = frame
+                let resident = Resident::new(gpu, frame, self.resident.take())?;
+                self.geometry
+                    .prepare(gpu, &needs.batches, &needs.instances)
+                    .map_err(|error| error.in_file(&stage.asset.input))?;
+                let resolves = frame
                     .panels
                     .iter()
-                    .map(|panel| resolve::pipeline(frame, panel.profile, &resident.targets))
-                    .collect();
-                self.pipelines.prepare(
-                    gpu,
-                    &resident.fixtures,
-                    plans.iter().flat_map(PanelPlan::pipelines).chain(&resolves),
-                );
+                    .map(|panel| resolve::pipeline(frame, panel.profile, output, gpu.reads_samples()));
+                needs.pipelines.extend(resolves);
+                self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
                 Ok(resident)
             },
         );
@@ -215,16 +223,14 @@ impl Renderer {
 }
 
 impl Resident {
-    fn new(gpu: &Gpu, frame: &Frame<'_>, output: Output, has_glass: bool, before: Option<Self>) -> Result<Self> {
-        let Stage { posed, environment, asset, .. } = frame.stage;
-        let (fixtures, geometry, atlas, targets) = match before {
-            Some(Self { fixtures, geometry, atlas, targets }) => (fixtures, Some(geometry), Some(atlas), Some(targets)),
-            None => (Fixtures::new(gpu), None, None, None),
-        };
-        let geometry = match geometry {
-            Some(geometry) if geometry.posed == *posed => geometry,
-            other => GeometryBuffers::new(gpu, posed, other).map_err(|error| error.in_file(&asset.input))?,
-        };
+    fn new(gpu: &Gpu, frame: &Frame<'_>, before: Option<Self>) -> Result<Self> {
+        let (size, most) = (frame.shot.size, gpu.device.limits().max_texture_dimension_2d);
+        if size.width.max(size.height) > most {
+            let message = format!("{size} is wider than the {most} pixels that this adapter can draw");
+            return Err(Diagnostic::error(Code::TooLarge, message, "ask for a smaller --size"));
+        }
+        let Self { fixtures, atlas } = before.unwrap_or_else(|| Self { fixtures: Fixtures::new(gpu), atlas: None });
+        let environment = &frame.stage.environment;
         let atlas = atlas.filter(|(uploaded, _)| uploaded == environment).unwrap_or_else(|| {
             let view = environment.atlas.as_ref().map(|atlas| {
                 let shape = TextureShape::new(atlas.size, wgpu::TextureFormat::Rgba16Float);
@@ -232,6 +238,6 @@ impl Resident {
             });
             (environment.clone(), view)
         });
-        Ok(Self { fixtures, geometry, atlas, targets: Targets::new(gpu, frame, output, has_glass, targets)? })
+        Ok(Self { fixtures, atlas: Some(atlas) })
     }
 }

@@ -63,7 +63,8 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
         Program::Shadow | Program::Forward | Program::Toon => {
             vec![Some(&fixtures.frame_layout), Some(&fixtures.material_layout)]
         }
-        Program::Sky | Program::Ground => vec![Some(&fixtures.frame_layout)],
+        Program::Water => vec![Some(&fixtures.frame_layout), Some(&fixtures.pool_layout)],
+        Program::Sky | Program::Ground | Program::Restore => vec![Some(&fixtures.frame_layout)],
         Program::Resolve => vec![Some(fixtures.resolve_layout(interface.contains(Interface::MULTISAMPLED)))],
     };
     let layout =

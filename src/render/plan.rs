@@ -1,77 +1,180 @@
 //! What a frame will draw, worked out before the device is needed.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use glam::{Mat4, UVec2};
-
 use super::Output;
-use super::geometry::VertexLayout;
+use super::geometry::Instance;
 use super::materials::{MaterialKey, Materials};
-use super::pass::{backdrop, forward, shadow};
+use super::pass::shadow::{ShadowCache, ShadowJob};
+use super::pass::water::PoolPlan;
+use super::pass::{backdrop, forward};
 use super::pipelines::PipelineKey;
 use super::shader::{Interface, Switches};
-use crate::profile::{Blend, Slot, Surface};
-use crate::scene::Geometry;
-use crate::stage::{Frame, Panel};
+use super::tables::Tables;
+use super::view::{Tile, View};
+use crate::profile::{Blend, Profile, WaterLook};
 
-/// The draws of one panel, in order.
-pub struct PanelPlan {
+use crate::stage::{Batch, Frame, Panel, Placement, Run, SeenPool};
+
+pub struct PanelPlan<'a> {
     pub panel: Panel,
-    pub casters: Vec<MeshDraw>,
-    pub opaque: Vec<MeshDraw>,
+    pub tables: Tables<'a>,
+    pub shadows: Vec<ShadowJob<'a>>,
+    pub tiles: Vec<TilePlan<'a>>,
+}
+
+pub struct TilePlan<'a> {
+    pub tile: Tile,
+    pub pools: Vec<PoolPlan<'a>>,
+    pub main: ViewPlan<'a>,
+}
+
+/// The draws of one view, in order.
+pub struct ViewPlan<'a> {
+    pub view: View<'a>,
+    pub opaque: Vec<MeshDraw<'a>>,
     /// The sky and the floor: behind whatever blends, and hidden by whatever does not.
     pub backdrops: Vec<backdrop::Backdrop>,
-    pub blended: Vec<MeshDraw>,
+    pub blended: Vec<MeshDraw<'a>>,
 }
 
 #[derive(Clone)]
-pub struct MeshDraw {
+pub struct MeshDraw<'a> {
     pub pipeline: PipelineKey,
     pub material: MaterialKey,
-    pub batch: usize,
-    pub placements: Range<u32>,
+    pub batch: &'a Batch,
+    pub instances: Range<u32>,
 }
 
-impl PanelPlan {
-    pub fn new(frame: &Frame<'_>, panel: Panel, output: Output, materials: &mut Materials) -> Self {
-        let (mut casters, mut opaque, mut blended) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, batch) in frame.stage.posed.batches.iter().enumerate() {
-            let material = (batch.material.clone(), panel.profile);
-            let surface = materials.surface(&material);
-            let draw =
-                |pipeline, placements| MeshDraw { pipeline, material: material.clone(), batch: index, placements };
-            let all = 0..batch.placements.len() as u32;
-            let caster = frame
-                .shadow
-                .filter(|_| batch.casts_shadow)
-                .and_then(|_| shadow::pipeline(panel.profile, surface, &batch.geometry));
-            casters.extend(caster.map(|pipeline| draw(pipeline, all.clone())));
-            if !batch.is_seen {
+/// What the device must hold before the plans can be recorded.
+#[derive(Default)]
+pub struct Needs<'a> {
+    pub instances: Vec<Instance>,
+    /// With repeats.
+    pub batches: Vec<&'a Batch>,
+    pub pipelines: HashSet<PipelineKey>,
+}
+
+/// Plans one panel.
+pub struct Planner<'a, 'b> {
+    pub frame: &'b Frame<'a>,
+    pub profile: Profile,
+    pub output: Output,
+    /// What any lit surface of this panel must allow for. They do not change as the camera moves, so that flying
+    /// through a map builds no pipeline twice.
+    pub lighting: Switches,
+    pub materials: &'b mut Materials,
+    pub needs: &'b mut Needs<'a>,
+}
+
+impl<'a> Planner<'a, '_> {
+    pub fn panel(&mut self, panel: Panel, shadows: &mut ShadowCache) -> PanelPlan<'a> {
+        let frame = self.frame;
+        let look = |seen: &SeenPool<'a>| self.profile.water_look(&seen.pool.material, frame.shot.water);
+        let with_depth =
+            frame.pools.iter().filter_map(|seen| Some((*seen, look(seen).filter(|look| *look != WaterLook::Lit)?)));
+        let mut pools: Vec<_> = with_depth.collect();
+        let flat = pools.split_off(pools.len().min(SeenPool::MOST));
+        let media = pools.iter().filter(|(_, look)| *look == WaterLook::Medium && frame.shot.debug.is_none());
+        let around_eye = media.clone().find(|(seen, _)| seen.holds_eye).map(|(seen, _)| (seen.pool, 1.0));
+        let (tables, shadows) = (Tables::new(frame, self.profile, media.map(|(seen, _)| *seen)), shadows.plan(self));
+        let plan_tile = |tile: Tile| {
+            let view = View {
+                medium: around_eye,
+                ..View::new(frame.viewpoint, Tile::panel_size(frame), tile.corner.as_vec2(), tile.size)
+            };
+            let runs = self.find(&view).into_iter().chain(flat.iter().flat_map(|(seen, _)| seen.runs())).collect();
+            let backdrops = backdrop::plan(frame, self.profile, self.lighting, around_eye.is_some());
+            self.needs.pipelines.extend(backdrops.iter().map(|backdrop| backdrop.pipeline.clone()));
+            let main = ViewPlan { backdrops, ..self.view(view, runs) };
+            TilePlan {
+                tile,
+                pools: pools.iter().filter_map(|&(seen, look)| self.pool(seen, look, tile)).collect(),
+                main,
+            }
+        };
+        PanelPlan { panel, tables, shadows, tiles: Tile::all(frame).map(plan_tile).collect() }
+    }
+
+    /// What a view sees, less the water that is drawn by its pool.
+    pub fn find(&self, view: &View<'a>) -> Vec<Run<'a>> {
+        let mut runs = self.frame.stage.posed.find(&view.frustum);
+        runs.retain(|Run { batch: Batch { item, .. }, .. }| {
+            item.is_seen
+                && self
+                    .profile
+                    .water_look(&item.material, self.frame.shot.water)
+                    .is_none_or(|look| look == WaterLook::Lit)
+        });
+        runs
+    }
+
+    pub fn view(&mut self, view: View<'a>, runs: Vec<Run<'a>>) -> ViewPlan<'a> {
+        let (mut opaque, mut blended) = (Vec::new(), Vec::new());
+        for Run { batch, placements } in runs {
+            let surface = self.materials.surface(&(batch.item.material.clone(), self.profile));
+            let (queue, is_opaque) = (surface.queue, surface.blend == Blend::Opaque);
+            let pipelines = forward::pipelines(self.frame, (self.profile, self.output, self.lighting), surface, batch);
+            let all = self.place(batch, &placements);
+            let draws: Vec<_> = pipelines.into_iter().map(|pipeline| self.draw(pipeline, batch, all.clone())).collect();
+            if is_opaque {
+                opaque.extend(draws.into_iter().map(|draw| (queue, draw)));
                 continue;
             }
-            let pipelines = forward::pipelines(frame, panel.profile, output, surface, batch);
-            if surface.blend == Blend::Opaque {
-                opaque.extend(pipelines.into_iter().map(|pipeline| (surface.queue, draw(pipeline, all.clone()))));
-                continue;
-            }
-            for (placement, slot) in batch.placements.iter().zip(0..) {
-                let depth = frame.viewpoint.depth_of(placement.world_from_mesh.transform_point3(batch.bounds.center()));
-                let rank = (surface.queue, depth, placement.order);
-                blended.extend(pipelines.iter().map(|pipeline| (rank, draw(pipeline.clone(), slot..slot + 1))));
+            for (placement, slot) in placements.iter().zip(all) {
+                let depth = view.viewpoint.depth_of(placement.world_from_mesh.transform_point3(batch.bounds.center()));
+                let rank = (queue, depth, placement.order);
+                blended.extend(draws.iter().map(|draw| (rank, MeshDraw { instances: slot..slot + 1, ..draw.clone() })));
             }
         }
         opaque.sort_by_key(|(queue, _)| *queue);
         // By queue, then far to near, then as the scene lists them.
         blended.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
-        Self {
-            panel,
-            casters,
-            opaque: opaque.into_iter().map(|(_, draw)| draw).collect(),
-            backdrops: backdrop::plan(frame, panel.profile),
-            blended: blended.into_iter().map(|(_, draw)| draw).collect(),
-        }
+        let opaque = opaque.into_iter().map(|(_, draw)| draw).collect();
+        ViewPlan { view, opaque, backdrops: Vec::new(), blended: blended.into_iter().map(|(_, draw)| draw).collect() }
     }
 
+    /// Lists some of a batch's placements as instances.
+    pub fn place(&mut self, batch: &'a Batch, placements: &[&Placement]) -> Range<u32> {
+        let first = self.needs.instances.len() as u32;
+        self.needs.instances.extend(placements.iter().map(|placement| Instance::new(batch, placement)));
+        self.needs.batches.push(batch);
+        first..self.needs.instances.len() as u32
+    }
+
+    pub fn draw(&mut self, pipeline: PipelineKey, batch: &'a Batch, instances: Range<u32>) -> MeshDraw<'a> {
+        self.needs.pipelines.insert(pipeline.clone());
+        MeshDraw { pipeline, material: (batch.item.material.clone(), self.profile), batch, instances }
+    }
+}
+
+/// See [`Planner::lighting`].
+pub fn lighting(frame: &Frame<'_>, profile: Profile) -> Switches {
+    let (posed, environment, shot) = (&frame.stage.posed, &frame.stage.environment, frame.shot);
+    let mut pools = posed.layers.iter().flat_map(|layer| &layer.pools);
+    let has_medium = pools.any(|pool| profile.water_look(&pool.material, shot.water) == Some(WaterLook::Medium));
+    let lamps = || posed.lights.iter().filter(|own| !own.is_sun());
+    let sun_casts = frame.sun.is_some_and(|sun| sun.light.casts_shadow);
+    let is_map = frame.stage.asset.scene.map.is_some();
+    let switches = [
+        (Switches::HAS_PANORAMA, environment.atlas.is_some()),
+        (Switches::FLAT_AMBIENT, environment.atlas.is_some() && environment.is_flat),
+        (Switches::HAS_SUN, frame.sun.is_some()),
+        (Switches::HAS_SHADOW, frame.shadows.sun.is_some() || is_map && sun_casts),
+        (Switches::SEALED, frame.shadows.sun.as_ref().map_or(is_map, |sun| sun.is_sealed)),
+        (Switches::HAS_LIGHTS, !frame.other_lights.is_empty() || lamps().next().is_some()),
+        (
+            Switches::HAS_LAMP_SHADOWS,
+            lamps().any(|lamp| lamp.light.casts_shadow) && shot.shadows == crate::shot::Switch::On,
+        ),
+        (Switches::HAS_FOG, frame.fog.is_some()),
+        (Switches::HAS_WATER, has_medium && shot.debug.is_none()),
+    ];
+    switches.into_iter().filter(|(_, is_on)| *is_on).map(|(switch, _)| switch).collect()
+}
+
+impl ViewPlan<'_> {
     /// The indices in `blended` of the glass before which the scene so far is copied: the farthest, and the nearest
     /// few. Glass between those does not show through other glass.
     pub fn captures(&self) -> Vec<usize> {
@@ -82,84 +185,5 @@ impl PanelPlan {
             captures.drain(1..captures.len() - NEAREST);
         }
         captures
-    }
-
-    pub fn pipelines(&self) -> impl Iterator<Item = &PipelineKey> {
-        let meshes = self.casters.iter().chain(&self.opaque).chain(&self.blended).map(|draw| &draw.pipeline);
-        meshes.chain(self.backdrops.iter().map(|backdrop| &backdrop.pipeline))
-    }
-}
-
-const SLOT_SWITCHES: [Switches; 16] = [
-    Switches::HAS_BASE_MAP,
-    Switches::HAS_MASK_MAP,
-    Switches::HAS_OCCLUSION_MAP,
-    Switches::HAS_NORMAL_MAP,
-    Switches::HAS_EMISSION_MAP,
-    Switches::HAS_HEIGHT_MAP,
-    Switches::HAS_DETAIL_COLOR,
-    Switches::HAS_DETAIL_NORMAL,
-    Switches::HAS_DETAIL_MASK,
-    Switches::HAS_MATCAP,
-    Switches::HAS_MATCAP_MASK,
-    Switches::HAS_OUTLINE_WIDTH_MAP,
-    Switches::HAS_SHADE_MAP,
-    Switches::HAS_RIM_MAP,
-    Switches::HAS_UV_ANIMATION_MASK,
-    Switches::HAS_SHADING_SHIFT_MAP,
-];
-
-/// What a shader needs in order to read a surface's maps and colours on a geometry, and to blend it.
-pub fn material_inputs(surface: &Surface, geometry: &Geometry, shows_uvs: bool) -> (Interface, Switches, VertexLayout) {
-    let placements = surface.placements();
-    let has_uvs = !geometry.uv_sets.is_empty() && (shows_uvs || surface.maps.0.iter().any(Option::is_some));
-    let mut interface = Interface::empty();
-    interface.set(Interface::COLORS, surface.uses_vertex_colors && !geometry.colors.is_empty());
-    interface.set(Interface::UVS, has_uvs);
-    interface.set(Interface::SEPARATE_UVS, has_uvs && placements.iter().any(|placement| *placement != placements[0]));
-
-    let present = SLOT_SWITCHES.into_iter().zip(&surface.maps.0).filter(|(_, map)| map.is_some());
-    let mut switches: Switches = present.map(|(switch, _)| switch).collect();
-    switches.set(
-        Switches::MASK_HOLDS_OCCLUSION,
-        surface.maps.get(Slot::Mask).is_some_and(|map| map.recipe.lanes.len() == 4),
-    );
-    switches.set(Switches::FADES, surface.blend == Blend::Fade);
-    switches.set(Switches::KEEPS_REFLECTIONS, surface.blend == Blend::Transparent);
-    let layout =
-        if has_uvs { VertexLayout::new(geometry, placements.map(|(set, _)| set)) } else { VertexLayout::default() };
-    (interface, switches, layout)
-}
-
-/// A part of a panel that is drawn at once. Tiles bound the memory of a large picture, and all have one size, so the
-/// last ones reach past the panel.
-#[derive(Clone, Copy, Debug)]
-pub struct Tile {
-    pub corner: UVec2,
-    pub size: UVec2,
-}
-
-impl Tile {
-    const LONGEST_SIDE: u32 = 4096;
-
-    pub fn panel_size(frame: &Frame<'_>) -> UVec2 {
-        UVec2::new(frame.panel_width, frame.shot.size.height)
-    }
-
-    pub fn size(frame: &Frame<'_>) -> UVec2 {
-        Self::panel_size(frame).map(|side| side.div_ceil(side.div_ceil(Self::LONGEST_SIDE)))
-    }
-
-    pub fn all(frame: &Frame<'_>) -> impl Iterator<Item = Self> {
-        let (panel, size) = (Self::panel_size(frame), Self::size(frame));
-        let row = move |y| (0..panel.x).step_by(size.x as usize).map(move |x| Self { corner: UVec2::new(x, y), size });
-        (0..panel.y).step_by(size.y as usize).flat_map(row)
-    }
-
-    /// Stretches the tile's part of the panel's clip space over the whole of it.
-    pub fn clip_from_panel(self, frame: &Frame<'_>) -> Mat4 {
-        let (panel, size) = (Self::panel_size(frame).as_vec2(), self.size.as_vec2());
-        let shift = (panel - 2.0 * self.corner.as_vec2() - size) / size;
-        Mat4::from_translation(shift.with_y(-shift.y).extend(0.0)) * Mat4::from_scale((panel / size).extend(1.0))
     }
 }

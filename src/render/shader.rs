@@ -63,6 +63,15 @@ bitflags::bitflags! {
         const HAS_SHADING_SHIFT_MAP = 1 << 30;
         const SHADE_IS_BASE = 1 << 31;
         const MOVES_UVS = 1 << 32;
+        const FLAT_AMBIENT = 1 << 33;
+        const SEALED = 1 << 34;
+        const HAS_LAMP_SHADOWS = 1 << 35;
+        const HAS_FOG = 1 << 36;
+        const HAS_WATER = 1 << 37;
+        const TEMPLATE = 1 << 38;
+        const HAS_DISPERSION = 1 << 39;
+        const HAS_FILM = 1 << 40;
+        const HAS_FOAM = 1 << 41;
     }
 }
 
@@ -72,6 +81,8 @@ pub enum Program {
     Shadow,
     Forward,
     Toon,
+    Water,
+    Restore,
     Sky,
     Ground,
     Resolve,
@@ -155,7 +166,8 @@ mod tests {
                 !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED | Interface::GLASS | Interface::COLORS),
             ),
             Program::Shadow => (Interface::DEPTH_ONLY, Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS),
-            Program::Sky | Program::Ground => (Interface::empty(), Interface::empty()),
+            Program::Water => (Interface::empty(), Interface::NORMALS),
+            Program::Sky | Program::Ground | Program::Restore => (Interface::empty(), Interface::empty()),
             Program::Resolve => (Interface::empty(), Interface::MULTISAMPLED),
         };
         let needs = |interface: &Interface, flag, needed| !interface.contains(flag) || interface.contains(needed);
@@ -171,14 +183,22 @@ mod tests {
 
     #[test]
     fn naga_accepts_every_variant_and_every_switch_is_read() {
-        let programs =
-            [Program::Shadow, Program::Forward, Program::Toon, Program::Sky, Program::Ground, Program::Resolve];
+        let programs = [
+            Program::Shadow,
+            Program::Forward,
+            Program::Toon,
+            Program::Water,
+            Program::Restore,
+            Program::Sky,
+            Program::Ground,
+            Program::Resolve,
+        ];
         let variants: Vec<_> = (programs.into_iter())
             .flat_map(|program| interfaces(program).into_iter().map(move |interface| (program, interface)))
             .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
             .filter(|variant| variant.program != Program::Toon || variant.profile == Profile::Gltf)
             .collect();
-        assert_eq!(variants.len(), 5 * (6 + 120 + 1 + 1 + 2) + 54);
+        assert_eq!(variants.len(), 5 * (6 + 120 + 2 + 1 + 1 + 1 + 2) + 54);
 
         let validate = |variant: &Variant| {
             let wgsl = variant.wgsl();

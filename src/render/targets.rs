@@ -1,67 +1,85 @@
-//! The textures that a frame is drawn into, kept for the next frame of the same shape.
+//! The textures that a frame is drawn into. Each is kept for as long as the next frame asks for it too.
 
 use std::collections::HashMap;
 
+use glam::UVec2;
 use wgpu::TextureUsages;
 
-use super::Output;
 use super::fixtures::{DEPTH_FORMAT, SCENE_FORMAT};
 use super::gpu::{Gpu, TextureShape};
-use super::plan::Tile;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::stage::Frame;
+use super::plan::ViewPlan;
 
+/// What it is for, which of several that is, and its shape.
+type Key = (&'static str, usize, TextureShape);
+
+#[derive(Default)]
 pub struct Targets {
-    pub output: Output,
-    pub shadow: Option<wgpu::TextureView>,
+    used: HashMap<Key, wgpu::TextureView>,
+    spare: HashMap<Key, wgpu::TextureView>,
+}
+
+/// What one view is drawn into.
+pub struct Canvas {
     pub scene: wgpu::TextureView,
-    /// The mean of each pixel's samples, for glass and for an adapter that cannot read them from `scene`.
+    /// The mean of each pixel's samples, for glass and for whatever cannot read them from `scene`.
     pub averaged: Option<wgpu::TextureView>,
-    pub reads_samples: bool,
     /// The scene so far, which glass looks into.
     pub behind: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
-    pub picture: wgpu::TextureView,
-    by_label: HashMap<&'static str, (TextureShape, wgpu::TextureView)>,
+    /// Whether what comes after reads `scene` itself.
+    pub keeps_samples: bool,
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, frame: &Frame<'_>, output: Output, has_glass: bool, before: Option<Self>) -> Result<Self> {
-        let (size, most) = (frame.shot.size, gpu.device.limits().max_texture_dimension_2d);
-        if size.width.max(size.height) > most {
-            let message = format!("{size} is wider than the {most} pixels that this adapter can draw");
-            return Err(Diagnostic::error(Code::TooLarge, message, "ask for a smaller --size"));
-        }
-        let (mut kept, mut by_label) = (before.map(|old| old.by_label).unwrap_or_default(), HashMap::new());
-        let mut target = |label, shape: TextureShape| {
+    /// Lets go of what the last frame did not use.
+    pub fn start_frame(&mut self) {
+        self.spare = std::mem::take(&mut self.used);
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, label: &'static str, index: usize, shape: TextureShape) -> wgpu::TextureView {
+        let key = (label, index, shape);
+        let create = || {
+            // One that has changed its size is freed first.
+            self.spare.retain(|other, _| (other.0, other.1) != (label, index) || *other == key);
             let is_copied = shape.samples == 1 && shape.format != DEPTH_FORMAT;
             let copies =
                 if is_copied { TextureUsages::COPY_SRC | TextureUsages::COPY_DST } else { TextureUsages::empty() };
-            let old = kept.remove(label).filter(|(old, _)| *old == shape);
-            let view = old
-                .map_or_else(|| gpu.texture(label, shape, TextureUsages::RENDER_ATTACHMENT | copies), |(_, view)| view);
-            by_label.insert(label, (shape, view.clone()));
-            view
+            self.spare
+                .remove(&key)
+                .unwrap_or_else(|| gpu.texture(label, shape, TextureUsages::RENDER_ATTACHMENT | copies))
         };
-        let (samples, reads_samples) = (frame.shot.aa.samples(), gpu.reads_samples());
-        let tile = |format, samples| TextureShape { samples, ..TextureShape::new(Tile::size(frame).into(), format) };
-        Ok(Self {
-            output,
-            shadow: frame
-                .shadow
-                .map(|volume| target("shadow", TextureShape::new([volume.resolution; 2], DEPTH_FORMAT))),
-            scene: target("scene", tile(SCENE_FORMAT, samples)),
-            averaged: (samples > 1 && (has_glass || !reads_samples)).then(|| target("averaged", tile(SCENE_FORMAT, 1))),
-            reads_samples,
-            behind: has_glass.then(|| target("behind", tile(SCENE_FORMAT, 1))),
-            depth: target("depth", tile(DEPTH_FORMAT, samples)),
-            picture: target("picture", TextureShape::new([size.width, size.height], output.format())),
-            by_label,
-        })
+        self.used.entry(key).or_insert_with(create).clone()
     }
 
-    /// What the resolve pass reads.
+    pub fn depth(&mut self, gpu: &Gpu, index: usize, size: UVec2) -> wgpu::TextureView {
+        self.get(gpu, "plain depth", index, TextureShape::new(size.into(), DEPTH_FORMAT))
+    }
+
+    pub fn canvas(
+        &mut self,
+        gpu: &Gpu,
+        index: usize,
+        plan: &ViewPlan<'_>,
+        samples: u32,
+        keeps_samples: bool,
+    ) -> Canvas {
+        let mut get = |label, format, samples| {
+            self.get(gpu, label, index, TextureShape { samples, ..TextureShape::new(plan.view.size.into(), format) })
+        };
+        let has_glass = !plan.captures().is_empty();
+        Canvas {
+            scene: get("scene", SCENE_FORMAT, samples),
+            averaged: (samples > 1 && (has_glass || !keeps_samples)).then(|| get("averaged", SCENE_FORMAT, 1)),
+            behind: has_glass.then(|| get("behind", SCENE_FORMAT, 1)),
+            depth: get("depth", DEPTH_FORMAT, samples),
+            keeps_samples,
+        }
+    }
+}
+
+impl Canvas {
+    /// What holds the finished light.
     pub fn light(&self) -> &wgpu::TextureView {
-        self.averaged.as_ref().filter(|_| !self.reads_samples).unwrap_or(&self.scene)
+        self.averaged.as_ref().filter(|_| !self.keeps_samples).unwrap_or(&self.scene)
     }
 }

@@ -3,8 +3,8 @@
 use super::gpu::Gpu;
 use crate::diagnostic::Result;
 
-/// Enough for three panels of the largest picture.
-const MOST_PASSES: u32 = 64;
+/// Enough for three panels with every cascade and every pool.
+const MOST_PASSES: u32 = 256;
 
 pub struct Timer {
     queries: wgpu::QuerySet,

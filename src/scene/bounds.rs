@@ -1,4 +1,4 @@
-use glam::{BVec3, Vec3};
+use glam::{Affine3A, BVec3, Vec3};
 
 /// A box aligned with the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,22 @@ impl Bounds {
 
     pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    #[must_use]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// The box around it once it has been moved (Arvo, 1990).
+    #[must_use]
+    pub fn transformed(self, matrix: &Affine3A) -> Self {
+        let (center, reach) = (matrix.transform_point3(self.center()), matrix.matrix3.abs() * (self.size() / 2.0));
+        Self { min: center - reach, max: center + reach }
+    }
+
+    pub fn contains(self, point: Vec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
     pub fn is_empty(self) -> bool {

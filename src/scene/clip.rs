@@ -42,3 +42,13 @@ pub enum Interpolation {
     Linear,
     Cubic,
 }
+
+/// Splits `FILE` or `FILE#CLIP`, if it names a model file.
+pub fn split_clip(text: &str) -> Option<(&str, Option<&str>)> {
+    let is_model = |path: &str| {
+        let extension = path.rsplit_once('.').unwrap_or_default().1;
+        ["vrma", "glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    let splits = text.match_indices('#').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
+    splits.chain([(text, None)]).find(|(path, _)| is_model(path))
+}

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Texture, Toon, UvTransform};
+use super::{Texture, Toon, UvTransform, Water};
 use crate::diagnostic::{Diagnostic, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub enum Shading {
     Glass,
     /// MToon.
     Toon,
+    Water,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +83,8 @@ pub struct Material {
     pub matcap_multiplies: bool,
     /// Read only under [`Shading::Toon`].
     pub toon: Toon,
+    /// Read only under [`Shading::Water`].
+    pub water: Water,
     pub unity: UnityOverride,
     /// The file that defines the material.
     pub file: Option<String>,
@@ -120,6 +123,7 @@ impl Default for Material {
             matcap_mask_map: None,
             matcap_multiplies: false,
             toon: Toon::default(),
+            water: Water::default(),
             unity: UnityOverride::default(),
             file: None,
             origins: BTreeMap::new(),
@@ -155,6 +159,11 @@ impl Material {
     /// What is drawn in place of a material that cannot be read: flat grey.
     pub fn unreadable(name: String) -> Self {
         Self { name, base_color: Vec4::new(0.214, 0.214, 0.214, 1.0), ..Self::default() }
+    }
+
+    /// Whether it looks different from one moment to the next.
+    pub fn moves(&self) -> bool {
+        self.toon.moves() || self.shading == Shading::Water && self.water.moves()
     }
 
     /// Each map, by its key under `textures` in a definition.

@@ -8,6 +8,7 @@ mod face;
 mod find;
 mod geometry;
 mod lane;
+mod map;
 mod material;
 mod node;
 mod rig;
@@ -16,26 +17,31 @@ mod sphere;
 mod spring;
 mod texture;
 mod toon;
+mod water;
 
 use std::collections::HashSet;
 
 pub use self::bone::{Bone, PerBone, Side};
 pub use self::bounds::Bounds;
-pub use self::clip::{Animated, Clip, Interpolation, Track};
+pub use self::clip::{Animated, Clip, Interpolation, Track, split_clip};
 pub use self::face::{
     BLINK, Expression, FaceDrivers, Layer, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind, VOWELS,
     find_expression,
 };
 pub use self::geometry::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 pub use self::lane::{Lane, Resize};
+pub use self::map::{Animation, Entity, EntityKind, Fog, Map, PropBox, Sky};
 pub use self::material::{AlphaMode, Material, Property, Shading, UnityOverride};
-pub use self::node::{Camera, FirstPerson, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform};
+pub use self::node::{
+    Camera, FirstPerson, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform, upright,
+};
 pub use self::rig::{Constraint, ConstraintKind, Direction, Eyelids, Gaze, Licence, RangeMap, Rig};
 pub use self::shared::Shared;
 pub use self::sphere::sphere;
 pub use self::spring::{Collider, ColliderShape, SpringChain, SpringJoint, spring_step};
 pub use self::texture::{Channel, Filter, Image, ImageData, Sampler, Sampling, Texture, UvTransform, Wrap};
 pub use self::toon::{Outline, Toon};
+pub use self::water::Water;
 use crate::source::Located;
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +60,9 @@ pub struct Scene {
     /// Each has a name of its own.
     pub colliders: Vec<Collider>,
     pub licences: Vec<Licence>,
+    /// The static box that a map gives each instance of it, in metres.
+    pub prop_size: Option<glam::Vec3>,
+    pub map: Option<Map>,
 }
 
 impl Scene {
@@ -92,8 +101,20 @@ impl Scene {
         self.meshes().flat_map(|(_, mesh)| &mesh.shapes).map(|shape| &shape.name)
     }
 
+    /// This scene, and if it is a map each object that it places.
+    pub fn with_objects(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.map.iter().flat_map(|map| &map.objects))
+    }
+
+    /// Changes each of [`Self::with_objects`].
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut Self)) {
+        change(self);
+        self.map.iter_mut().flat_map(|map| &mut map.objects).for_each(change);
+    }
+
+    /// Those of a map's objects too.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.nodes.iter().flat_map(|node| &node.mesh).flat_map(|mesh| &mesh.parts)
+        self.with_objects().flat_map(Self::meshes).flat_map(|(_, mesh)| &mesh.parts)
     }
 
     /// The materials in use, each once, in the order of the nodes.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::{Geometry, Material, Shared};
 
@@ -125,6 +125,14 @@ pub struct Light {
     /// 1 is π lux for a sun, which shows a white matte surface as 1, and π candela for a lamp.
     pub intensity: f32,
     pub range_m: Option<f32>,
+    pub casts_shadow: bool,
+}
+
+impl Light {
+    /// Where the inverse square leaves 1%.
+    pub fn usual_range_m(intensity: f32) -> f32 {
+        (intensity / 0.01).sqrt()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,6 +146,19 @@ pub enum LightKind {
     },
 }
 
+impl LightKind {
+    /// Unity's inner cone for a spot that states none, which stands in for Built-in's default cookie.
+    pub fn usual_inner_rad(outer_rad: f32) -> f32 {
+        (46.0 / 64.0 * outer_rad.min(1.57).tan()).atan()
+    }
+}
+
+/// The axes of something that looks against `back`, with +Y up. Looking straight down, −Z is up.
+pub fn upright(back: Vec3) -> Mat3 {
+    let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+    Mat3::from_cols(right, back.cross(right), back)
+}
+
 /// A camera that looks along its node's −Z, with +Y up.
 #[derive(Clone, Debug)]
 pub struct Camera {
@@ -145,6 +166,8 @@ pub struct Camera {
     pub projection: Projection,
     pub near_m: f32,
     pub far_m: Option<f32>,
+    /// How far away the point that it was aimed at is.
+    pub focus_m: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ mod acting;
 mod choices;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Parser;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ pub use self::values::{Background, EnvironmentChoice, Profiles, Size, Sun, Vecto
 use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::limits;
-use crate::profile::Profile;
+use crate::profile::{Profile, WaterLook};
 
 #[derive(Clone, Debug, PartialEq, Parser, Deserialize)]
 #[command(about = None, long_about = None, next_help_heading = "Shot options")]
@@ -35,8 +35,8 @@ pub struct Shot {
     pub unity_project: Option<PathBuf>,
 
     /// front, back, left, right, top or three-quarter, fitted to the model; an avatar's face or first-person; or the name
-    /// of a camera
-    #[arg(long, default_value = "three-quarter")]
+    /// of a camera. auto is a map's first camera, else three-quarter
+    #[arg(long, default_value = "auto")]
     pub view: View,
 
     /// Where the camera is, with +Y up
@@ -59,16 +59,17 @@ pub struct Shot {
     #[arg(long, value_name = "N", default_value = "1", allow_negative_numbers = true)]
     pub sun_intensity: f32,
 
-    /// Whether the sun casts shadows
+    /// Whether the sun and the lamps cast shadows
     #[arg(long, default_value = "on")]
     pub shadows: Switch,
 
-    /// Light from all around: an equirectangular .hdr or .exr file, studio, none, or a linear radiance R,G,B
-    #[arg(long, default_value = "studio")]
+    /// Light from all around: an equirectangular .hdr or .exr file, studio, none, or a linear radiance R,G,B. auto is a
+    /// map's own sky or ambient light, else studio
+    #[arg(long, default_value = "auto")]
     pub env: EnvironmentChoice,
 
-    /// sky, transparent or #rrggbb
-    #[arg(long, default_value = "#4d4d4d")]
+    /// sky, transparent or #rrggbb. auto is sky for a map, else a neutral grey
+    #[arg(long, default_value = "auto")]
     pub background: Background,
 
     /// Add a floor under the model that catches its shadow
@@ -86,6 +87,10 @@ pub struct Shot {
     /// Anti-aliasing
     #[arg(long, default_value = "msaa4")]
     pub aa: Antialiasing,
+
+    /// How water is drawn
+    #[arg(long, value_name = "LOOK", default_value = "auto")]
+    pub water: WaterLook,
 
     /// One of the model's clips; idle, walk, turn, jump or wave; or a .vrma, .glb or .fbx file to retarget, as FILE or
     /// FILE#CLIP [default: none, which shows the stored pose]
@@ -111,7 +116,7 @@ pub struct Shot {
     pub shape: Vec<ShapeWeight>,
 
     /// Where the eyes look: X,Y,Z, camera, auto (they wander, meet the camera and blink) or none [default: none; auto
-    /// in the window]
+    /// in the window; in a map, avatars look at each other]
     #[arg(long, value_name = "TARGET", allow_hyphen_values = true)]
     pub look_at: Option<LookAt>,
 
@@ -160,18 +165,6 @@ impl Shot {
             (None, Some(project)) => Profile::of_unity_project(project).map(Profiles::One),
             (None, None) => Ok(Profiles::One(Profile::Gltf)),
         }
-    }
-
-    /// The file that `--animation` names, if it looks like one, and the clip that follows a `#`.
-    pub fn animation_file(&self) -> Option<(&Path, Option<&str>)> {
-        let is_model = |path: &&str| {
-            let extension = Path::new(path).extension().unwrap_or_default();
-            ["vrma", "glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        };
-        let text = self.animation.as_deref()?;
-        let mut splits =
-            text.match_indices('#').map(|(at, _)| (&text[..at], Some(&text[at + 1..]))).chain([(text, None)]);
-        splits.find(|(path, _)| is_model(path)).map(|(path, clip)| (Path::new(path), clip))
     }
 
     /// How many frames the shot's sequence has, if it is one.

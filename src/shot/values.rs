@@ -92,6 +92,8 @@ impl FromStr for Profiles {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum View {
+    /// A map's first camera, else [`Self::ThreeQuarter`].
+    Auto,
     Front,
     Back,
     Left,
@@ -107,7 +109,8 @@ pub enum View {
 }
 
 impl View {
-    pub const STANDARD: [(&str, Self); 8] = [
+    pub const STANDARD: [(&str, Self); 9] = [
+        ("auto", Self::Auto),
         ("front", Self::Front),
         ("back", Self::Back),
         ("left", Self::Left),
@@ -123,11 +126,6 @@ impl View {
             Self::Camera(name) => name,
             _ => Self::STANDARD.into_iter().find(|(_, view)| view == self).map_or("", |(name, _)| name),
         }
-    }
-
-    /// Whether the camera is placed so as to hold the whole model.
-    pub fn is_fitted(&self) -> bool {
-        !matches!(self, Self::Face | Self::FirstPerson | Self::Camera(_))
     }
 }
 
@@ -161,6 +159,8 @@ impl FromStr for Sun {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EnvironmentChoice {
+    /// A map's own sky or ambient light, else the studio.
+    Auto,
     Studio,
     /// Linear radiance.
     Uniform(Vec3),
@@ -172,6 +172,7 @@ impl FromStr for EnvironmentChoice {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match (text, text.parse()) {
+            ("auto", _) => Ok(Self::Auto),
             ("studio", _) => Ok(Self::Studio),
             ("none", _) => Ok(Self::Uniform(Vec3::ZERO)),
             (_, Ok(Vector(radiance))) if radiance.min_element() >= 0.0 => Ok(Self::Uniform(radiance)),
@@ -185,6 +186,8 @@ impl FromStr for EnvironmentChoice {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Background {
+    /// The sky for a map, else a neutral grey.
+    Auto,
     /// The environment, exposed and tone-mapped with the scene.
     Sky,
     Transparent,
@@ -197,6 +200,7 @@ impl FromStr for Background {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match (text, color::parse_hex(text)) {
+            ("auto", _) => Ok(Self::Auto),
             ("sky", _) => Ok(Self::Sky),
             ("transparent", _) => Ok(Self::Transparent),
             (_, Some(color)) if color.w == 1.0 => Ok(Self::Color(color.truncate())),

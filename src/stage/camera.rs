@@ -1,14 +1,18 @@
 //! Places the camera: where the shot says, where the scene's camera is, or fitted around the model.
 
+use std::borrow::Cow;
+
 use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::{Asset, HeadView, Posed};
+use super::{Asset, Frustum, HeadView, Posed};
 use crate::diagnostic::{Code, Diagnostic, Result, suggest};
-use crate::scene::{Bounds, Projection, Scene};
+use crate::scene::{Bounds, Camera, EntityKind, Projection, Scene, upright};
 use crate::shot::{Shot, Vector, View};
 
 const DEFAULT_FOV_DEGREES: f32 = 35.0;
 const FIRST_PERSON_FOV_DEGREES: f32 = 75.0;
+/// How far ahead a camera in a map looks if it has no target.
+const MAP_FOCUS_M: f32 = 8.0;
 /// How much of the picture a fitted model spans.
 const FILL: f32 = 0.88;
 
@@ -23,6 +27,8 @@ pub struct Viewpoint {
     pub near_m: f32,
     /// Infinite unless the scene's camera says otherwise.
     pub far_m: f32,
+    /// How far away the point to orbit about is, if that is not the middle of the model.
+    pub focus_m: Option<f32>,
 }
 
 impl Viewpoint {
@@ -37,16 +43,17 @@ impl Viewpoint {
             aspect: shot.size.width.div_ceil(panels) as f32 / shot.size.height as f32,
             near_m: 0.0,
             far_m: f32::INFINITY,
+            focus_m: None,
         };
         let (target, bounds) = (shot.target.map(|Vector(target)| target), Posed::bounds_of(poses));
         let head = poses[0].head.filter(|_| matches!(shot.view, View::Face | View::FirstPerson));
-        let back = match (&shot.view, head) {
+        let back = match (&*view_of(&asset.scene, shot), head) {
             (View::Front, _) => Some(Vec3::Z),
             (View::Back, _) => Some(Vec3::NEG_Z),
             (View::Left, _) => Some(Vec3::NEG_X),
             (View::Right, _) => Some(Vec3::X),
             (View::Top, _) => Some(Vec3::Y),
-            (View::ThreeQuarter, _) => Some(three_quarter(bounds)),
+            (View::ThreeQuarter | View::Auto, _) => Some(three_quarter(bounds)),
             (_, Some(head)) => {
                 viewpoint.follow(head, is_first_person);
                 None
@@ -83,7 +90,7 @@ impl Viewpoint {
     pub(super) fn focus(&self, poses: &[&Posed], shot: &Shot) -> Vec3 {
         let bounds = Posed::bounds_of(poses);
         let middle = poses[0].head.filter(|_| shot.view == View::Face).map_or(bounds.center(), |head| head.center);
-        let depth = self.depth_of(middle).max(0.1 * bounds.radius()).max(self.near_m);
+        let depth = self.focus_m.unwrap_or(self.depth_of(middle).max(0.1 * bounds.radius())).max(self.near_m);
         shot.target.map_or(self.eye + self.forward() * depth, |target| target.0)
     }
 
@@ -130,17 +137,27 @@ impl Viewpoint {
             * Mat4::from_mat3(self.world_from_view.transpose())
     }
 
+    pub fn frustum(&self) -> Frustum {
+        Frustum::new(self.eye, self.clip_from_relative())
+    }
+
+    /// As reflected in a level mirror at this height, and then flipped left to right so that faces keep their winding.
+    #[must_use]
+    pub fn mirrored(&self, level_y: f32) -> Self {
+        let flip = |axis: Vec3| Mat3::from_diagonal(Vec3::ONE - 2.0 * axis);
+        let world_from_view = flip(Vec3::Y) * self.world_from_view * flip(Vec3::X);
+        Self { eye: self.eye.with_y(2.0 * level_y - self.eye.y), world_from_view, ..*self }
+    }
+
     fn aim(&mut self, eye: Vec3, target: Vec3) {
         (self.eye, self.world_from_view) = (eye, upright((eye - target).normalize_or(Vec3::Z)));
     }
 
     /// Takes the place, and with `own_lens` the projection, of the scene's camera called `name`.
     fn adopt(&mut self, scene: &Scene, posed: &Posed, name: &str, own_lens: bool) -> Result<()> {
-        let cameras =
-            || scene.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, node.camera.as_ref()?)));
-        let by_node = cameras().find(|(_, node, _)| node.name == name);
-        let Some((index, _, camera)) =
-            by_node.or_else(|| cameras().find(|(.., camera)| camera.name.as_deref() == Some(name)))
+        let by_node = cameras(scene).find(|(own, ..)| *own == name);
+        let Some((_, camera, place)) =
+            by_node.or_else(|| cameras(scene).find(|(_, own, _)| own.name.as_deref() == Some(name)))
         else {
             if View::STANDARD.iter().any(|(standard, _)| *standard == name) {
                 let message = format!("--view: `{name}` needs a humanoid's head, and this has none");
@@ -150,7 +167,7 @@ impl Viewpoint {
                     "name its Head in a .dh-rig, or give --eye and --target",
                 ));
             }
-            let names = cameras().map(|(_, node, _)| node.name.as_str()).chain(View::STANDARD.map(|(name, _)| name));
+            let names = cameras(scene).map(|(name, ..)| name).chain(View::STANDARD.map(|(name, _)| name));
             return Err(Diagnostic::error(
                 Code::Usage,
                 format!("--view: there is no view or camera `{name}`"),
@@ -158,7 +175,11 @@ impl Viewpoint {
             ));
         };
         // A camera ignores its node's scale.
-        let Affine3A { matrix3, translation } = posed.pose.world_from_node[index];
+        let Affine3A { matrix3, translation } = match place {
+            Mount::Node(node) => posed.stance.pose.world_from_node[node],
+            Mount::Fixed(place) => place,
+        };
+        self.focus_m = camera.focus_m.or(scene.map.as_ref().map(|_| MAP_FOCUS_M));
         let back = Vec3::from(matrix3.z_axis).normalize_or(Vec3::Z);
         let right = Vec3::from(matrix3.y_axis).cross(back).try_normalize();
         self.world_from_view = right.map_or(upright(back), |right| Mat3::from_cols(right, back.cross(right), back));
@@ -192,8 +213,8 @@ impl Viewpoint {
             (upper, lower) = (upper.max(slope * point.z + point.xy()), lower.max(slope * point.z - point.xy()));
             nearest = nearest.max(point.z);
         };
-        poses.iter().for_each(|posed| posed.outline(&mut touch));
-        if poses.iter().all(|posed| posed.batches.is_empty()) {
+        poses.iter().flat_map(|posed| &posed.layers).for_each(|layer| layer.outline(&mut touch));
+        if poses.iter().all(|posed| posed.layers.is_empty()) {
             bounds.corners().into_iter().for_each(touch);
         }
         let shift = if target.is_some() { Vec2::ZERO } else { (upper - lower) / 2.0 };
@@ -216,10 +237,32 @@ impl Viewpoint {
     }
 }
 
-/// The axes of a view that looks against `back`, with +Y up. Looking straight down, −Z is up.
-fn upright(back: Vec3) -> Mat3 {
-    let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
-    Mat3::from_cols(right, back.cross(right), back)
+pub enum Mount {
+    Node(usize),
+    Fixed(Affine3A),
+}
+
+/// A map's own, and then the scene's, each with the name of its entity or node.
+pub fn cameras(scene: &Scene) -> impl Iterator<Item = (&str, &Camera, Mount)> {
+    let entities = scene.map.iter().flat_map(|map| map.cameras.iter().map(|&index| &map.entities[index]));
+    let placed = entities.filter_map(|own| match &own.kind {
+        EntityKind::Camera(camera) => Some((own.name.as_str(), camera, Mount::Fixed(own.world_from_entity))),
+        _ => None,
+    });
+    let nodes = scene.nodes.iter().enumerate();
+    placed
+        .chain(nodes.filter_map(|(index, node)| Some((node.name.as_str(), node.camera.as_ref()?, Mount::Node(index)))))
+}
+
+/// The shot's view, with `auto` as a map's first camera if it has one.
+fn view_of<'a>(scene: &Scene, shot: &'a Shot) -> Cow<'a, View> {
+    let first = (shot.view == View::Auto && scene.map.is_some()).then(|| cameras(scene).next()).flatten();
+    first.map_or(Cow::Borrowed(&shot.view), |(name, ..)| Cow::Owned(View::Camera(name.to_owned())))
+}
+
+/// Whether the shot's camera is placed so as to hold the whole model.
+pub(super) fn is_fitted(scene: &Scene, shot: &Shot) -> bool {
+    !matches!(*view_of(scene, shot), View::Face | View::FirstPerson | View::Camera(_))
 }
 
 /// From the front right, and from higher up the flatter the model lies.

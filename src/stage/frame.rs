@@ -1,11 +1,13 @@
 //! Everything that the renderer needs for one picture.
 
+use glam::Vec3;
+
 use super::shadow::ground_patch;
-use super::{PlacedLight, ShadowVolume, Stage, Viewpoint, lighting};
+use super::{PlacedLight, SeenPool, Shadows, Stage, SunShadow, Viewpoint, lighting};
 use crate::diagnostic::Result;
 use crate::profile::Profile;
-use crate::scene::Bounds;
-use crate::shot::{Shot, Switch};
+use crate::scene::{Bounds, Fog};
+use crate::shot::{Background, Shot, Switch};
 
 pub struct Frame<'a> {
     pub stage: &'a Stage,
@@ -14,10 +16,15 @@ pub struct Frame<'a> {
     pub panels: Vec<Panel>,
     pub panel_width: u32,
     pub viewpoint: Viewpoint,
-    /// The light that casts shadows.
+    /// Never [`Background::Auto`].
+    pub background: Background,
+    pub fog: Option<Fog>,
+    /// The one sun that can cast shadows.
     pub sun: Option<PlacedLight>,
+    /// Those that can reach something in view.
     pub other_lights: Vec<PlacedLight>,
-    pub shadow: Option<ShadowVolume>,
+    pub shadows: Shadows,
+    pub pools: Vec<SeenPool<'a>>,
     /// The part of the floor that a shadow can reach.
     pub ground: Option<Bounds>,
 }
@@ -37,26 +44,64 @@ impl Stage {
         let count = profiles.len() as u32;
         let panels =
             (0..).zip(profiles).map(|(index, &profile)| Panel { profile, left: index * size.width / count }).collect();
-        let panel_width = size.width.div_ceil(count);
+        let (panel_width, map) = (size.width.div_ceil(count), self.asset.scene.map.as_ref());
 
         let viewpoint = Viewpoint::new(&self.asset, &[&self.posed], shot, count)?;
-        let (sun, other_lights) = lighting::choose(&self.posed.lights, shot, &viewpoint);
-        let toward_sun = sun.filter(|_| shot.shadows == Switch::On).map(|sun| sun.back);
+        let pools = SeenPool::all(&self.posed, &viewpoint.frustum());
+        let (sun, mut other_lights) = lighting::choose(&self.posed.lights, shot, map.is_none().then_some(&viewpoint));
+        lighting::keep_in_reach(&mut other_lights, &viewpoint, &pools);
+
+        let toward_sun = sun.filter(|sun| sun.light.casts_shadow && shot.shadows == Switch::On).map(|sun| sun.back);
         let ground = toward_sun
             .filter(|_| shot.ground)
             .and_then(|toward| ground_patch(self.posed.bounds, self.posed.floor_y, toward));
-        let receivers = self.posed.bounds.union(ground.unwrap_or(Bounds::EMPTY));
-        let picture_side = panel_width.min(size.height);
-        let shadow =
-            toward_sun.and_then(|toward| ShadowVolume::fit(&self.posed, receivers, &viewpoint, toward, picture_side));
-        let ground = ground.filter(|_| shadow.is_some() && shot.debug.is_none());
-        Ok(Frame { stage: self, shot, panels, panel_width, viewpoint, sun, other_lights, shadow, ground })
+        let sun_shadow =
+            toward_sun.and_then(|toward| self.sun_shadow(toward, ground, &viewpoint, [panel_width, size.height]));
+        let ground = ground.filter(|_| sun_shadow.is_some() && shot.debug.is_none());
+        Ok(Frame {
+            stage: self,
+            shot,
+            panels,
+            panel_width,
+            viewpoint,
+            background: match shot.background {
+                Background::Auto if map.is_some() => Background::Sky,
+                Background::Auto => Background::Color(Vec3::splat(f32::from(0x4d_u8) / 255.0)),
+                chosen => chosen,
+            },
+            fog: map.and_then(|map| map.fog).filter(|fog| fog.density > 0.0 && shot.debug.is_none()),
+            sun,
+            shadows: Shadows::new(sun_shadow, &other_lights, &viewpoint, size.height),
+            other_lights,
+            pools,
+            ground,
+        })
+    }
+
+    fn sun_shadow(
+        &self,
+        toward: Vec3,
+        ground: Option<Bounds>,
+        viewpoint: &Viewpoint,
+        [width, rows]: [u32; 2],
+    ) -> Option<SunShadow> {
+        /// Anything larger that runs far into the distance is a place, and not a thing.
+        const LARGEST_THING_M: f32 = 8.0;
+        let (bounds, ground) = (self.posed.bounds, ground.unwrap_or(Bounds::EMPTY));
+        let (nearest, farthest) = viewpoint.depth_span(bounds);
+        let is_place = bounds.radius() > LARGEST_THING_M && farthest > 4.0 * nearest;
+        if self.asset.scene.map.is_none() && !is_place && !bounds.contains(viewpoint.eye) {
+            return SunShadow::fitted(bounds, bounds.union(ground), viewpoint, toward, width.min(rows));
+        }
+        let view = viewpoint.frustum();
+        let seen = self.posed.layers.iter().map(|layer| layer.bounds_in(&view)).fold(ground, Bounds::union);
+        SunShadow::cascaded(bounds, seen, viewpoint, toward, rows)
     }
 }
 
 impl Frame<'_> {
     /// The point on the camera's axis to orbit about.
-    pub fn focus(&self) -> glam::Vec3 {
+    pub fn focus(&self) -> Vec3 {
         self.viewpoint.focus(&[&self.stage.posed], self.shot)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::avatar::{self, ShapePolicy};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
+use crate::environment::Environment;
 use crate::import::{Context, Model, generate_missing_tangents, import_model};
 use crate::output::safe_name;
 use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around, split_barcode};
-use crate::scene::{ImageData, Part, Scene};
+use crate::scene::{ImageData, Part, Scene, Shared};
 use crate::source::{File, Source};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -49,6 +50,7 @@ pub struct Asset {
     /// The files that it is made from.
     pub files: Vec<File>,
     pub diagnostics: Diagnostics,
+    sky: OnceLock<(Shared<Environment>, Option<Diagnostic>)>,
 }
 
 impl Contents {
@@ -57,8 +59,11 @@ impl Contents {
             options.workspace.as_ref().map(|root| Source::folder(root).map(|_| Workspace::at(root))).transpose()?;
         let text = path.to_string_lossy();
         if Input::is_demo(&text) {
-            let asset =
-                text.split_once(':').map(|(_, asset)| if asset == "avatar" { "avatar.dh-avatar" } else { asset });
+            let asset = text.split_once(':').map(|(_, asset)| match asset {
+                "avatar" => "avatar.dh-avatar",
+                "map" => "cove.dh-map",
+                path => path,
+            });
             return Self::in_pallet(Pallet::open(Source::demo())?, Workspace::default(), asset);
         }
         if !path.exists() {
@@ -165,14 +170,16 @@ impl Contents {
 }
 
 impl Input {
-    /// The one asset that `path` holds. Materials count only where there is no object.
+    /// The one asset that `path` holds. Objects count only where there is no map, and materials where there is neither.
     pub fn one(path: &Path, options: &OpenOptions) -> Result<Self> {
         const SHOWN: usize = 40;
         let path = if path == "demo" { Path::new("demo:showcase.dh-obj") } else { path };
         let mut inputs = Contents::of(path, options)?.assets();
-        if inputs.iter().any(|input| input.kind() != Some(Kind::Material)) {
-            inputs.retain(|input| input.kind() != Some(Kind::Material));
-        }
+        let rank = |input: &Self| {
+            [Some(Kind::Map), Some(Kind::Object), None].iter().position(|kind| *kind == input.kind()).unwrap_or(3)
+        };
+        let best = inputs.iter().map(rank).min();
+        inputs.retain(|input| Some(rank(input)) == best);
         <[Self; 1]>::try_from(inputs).map(|[input]| input).map_err(|inputs| {
             let names: Vec<_> = inputs
                 .iter()
@@ -232,7 +239,7 @@ impl Input {
 
 impl Asset {
     pub fn new(input: &Input, Model { mut scene, mut files }: Model, mut diagnostics: Diagnostics) -> Self {
-        avatar::complete(&mut scene, &mut diagnostics);
+        scene.change_all(|scene| avatar::complete(scene, &mut diagnostics));
         for image in scene.images() {
             match &image.data {
                 ImageData::Unavailable(reason) => diagnostics.push(reason.clone()),
@@ -241,12 +248,25 @@ impl Asset {
             }
         }
         diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(input)));
-        Self { input: input.clone(), scene, files, diagnostics }
+        Self { input: input.clone(), scene, files, diagnostics, sky: OnceLock::new() }
+    }
+
+    /// A map's own light from all around, filtered when it is first asked for; and why its sky is missing, if it is.
+    pub fn sky(&self) -> &(Shared<Environment>, Option<Diagnostic>) {
+        self.sky.get_or_init(|| {
+            let (sky, ambient) = self.scene.map.as_ref().map_or((None, None), |map| (map.sky.as_ref(), map.ambient));
+            match Environment::of_map(sky, ambient) {
+                Ok(environment) => (Shared::new(environment), None),
+                Err(fault) => {
+                    (Shared::new(ambient.map_or_else(Environment::studio, Environment::uniform)), Some(fault))
+                }
+            }
+        })
     }
 
     #[must_use]
     pub fn with_shapes(mut self, policy: ShapePolicy) -> Self {
-        policy.apply(&mut self.scene);
+        self.scene.change_all(|scene| policy.apply(scene));
         self
     }
 

@@ -1,10 +1,15 @@
 //! A shot into a frame's inputs: open the input, pose it, place the camera and the lights.
 
 mod camera;
+mod cast;
+mod direction;
 mod frame;
+mod frustum;
 mod input;
+mod layer;
 mod lighting;
 mod player;
+mod pool;
 mod posed;
 mod poser;
 mod sequence;
@@ -12,18 +17,21 @@ mod shadow;
 
 use std::path::PathBuf;
 
-pub use self::camera::Viewpoint;
+pub use self::camera::{Mount, Viewpoint, cameras};
 pub use self::frame::{Frame, Panel};
+pub use self::frustum::Frustum;
 pub use self::input::{Asset, Contents, Input, OpenOptions};
+pub use self::layer::{Batch, Item, Layer, Placement, Run};
 pub use self::lighting::PlacedLight;
-pub use self::player::Player;
-pub use self::posed::{Batch, HeadView, Placement, Posed};
+pub use self::player::{Performance, Player};
+pub use self::pool::{Pool, SeenPool};
+pub use self::posed::{HeadView, Posed, Stance};
 pub use self::sequence::HeldCamera;
-pub use self::shadow::ShadowVolume;
+pub use self::shadow::{Cascade, LampShadow, MOST_CASCADES, ShadowView, Shadows, SunShadow};
 use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::environment::Environment;
-use crate::pallet::Cache;
+use crate::pallet::{Cache, Kind};
 use crate::scene::Shared;
 use crate::shot::{EnvironmentChoice, Profiles, Shot};
 
@@ -49,7 +57,7 @@ impl Stage {
 
     /// Whether its picture changes with time alone.
     pub fn is_moving(&self) -> bool {
-        self.player.animator.is_moving() || self.posed.has_moving_uvs()
+        self.player.is_moving() || self.posed.has_moving_surfaces()
     }
 
     /// Poses it at another time, or for another camera to look at. The motion and the face stay as they were staged.
@@ -70,6 +78,7 @@ impl Stager {
     pub fn stage(&mut self, input: &Input, shot: &Shot) -> Result<Stage> {
         shot.validate()?;
         let profiles = shot.profiles()?;
+        let has_own_sky = shot.env == EnvironmentChoice::Auto && input.kind() == Some(Kind::Map);
         let (asset, environment): (Result<_>, _) = rayon::join(
             || match self
                 .asset
@@ -84,24 +93,27 @@ impl Stager {
                     ))
                 }
             },
-            || match self.environment.take_if(|(choice, _)| *choice == shot.env) {
-                Some((_, environment)) => Ok(environment),
-                None => load_environment(&shot.env).map(Shared::new),
+            || match self.environment.take_if(|(choice, _)| *choice == shot.env && !has_own_sky) {
+                Some((_, environment)) => Ok(Some(environment)),
+                None if has_own_sky => Ok(None),
+                None => load_environment(&shot.env).map(|own| Some(Shared::new(own))),
             },
         );
         self.asset = asset.as_ref().ok().map(|asset| (shot.blend_shapes, asset.clone()));
-        self.environment = environment.as_ref().ok().map(|environment| (shot.env.clone(), environment.clone()));
+        self.environment = environment.clone().ok().flatten().map(|environment| (shot.env.clone(), environment));
         let (asset, environment) = (asset?, environment?);
+        let (environment, sky_fault) = environment.map_or_else(|| asset.sky().clone(), |chosen| (chosen, None));
 
         let mut player = Player::new(asset.clone(), shot)?;
         let posed = player.seek(shot, shot.time.into())?;
         let mut diagnostics = player.diagnostics(&posed);
+        diagnostics.extend(sky_fault);
         for &profile in profiles.list() {
             diagnostics
                 .extend(asset.scene.materials().into_iter().filter_map(|material| profile.substitution(material)));
             diagnostics.extend(lighting::glare(&posed, shot, profile).map(|warning| warning.in_file(input)));
         }
-        if posed.batches.is_empty() && !diagnostics.has_errors() {
+        if posed.layers.is_empty() && !diagnostics.has_errors() {
             let remedy = "check that the scene has a mesh, and that it is not hidden or scaled to nothing";
             diagnostics
                 .push(Diagnostic::error(Code::NoGeometry, "there is no geometry to draw", remedy).in_file(input));
@@ -113,7 +125,7 @@ impl Stager {
 
 fn load_environment(choice: &EnvironmentChoice) -> Result<Environment> {
     match choice {
-        EnvironmentChoice::Studio => Ok(Environment::studio()),
+        EnvironmentChoice::Studio | EnvironmentChoice::Auto => Ok(Environment::studio()),
         EnvironmentChoice::Uniform(radiance) => Ok(Environment::uniform(*radiance)),
         EnvironmentChoice::File(path) => Environment::open(path),
     }

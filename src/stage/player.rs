@@ -1,14 +1,17 @@
 //! An asset acting out a shot: its motion, its face and its gaze.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
+use super::cast::Cast;
+use super::direction::{Hidden, choose_motion, direct_faces};
+use super::posed::Crowd;
 use super::poser::Poser;
-use super::{Asset, HeadView, Input, OpenOptions, Posed, Viewpoint};
-use crate::animate::{Animator, Look, Motion, OfferedFace, Pose, Surroundings};
+use super::{Asset, HeadView, Posed, Stance, Viewpoint};
+use crate::animate::{Animator, Look, OfferedFace, Pose, Surroundings};
 use crate::avatar::{Skeleton, fit_colliders};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, suggest};
-use crate::scene::{Bone, Clip, ColliderShape, Scene, Shared};
-use crate::shot::{ExpressionCue, LookAt, Shot, Vector, View};
+use crate::diagnostic::{Diagnostics, Result};
+use crate::scene::{Bone, ColliderShape, Scene, Shared};
+use crate::shot::{LookAt, Shot, Vector, View};
 use crate::source::File;
 
 pub struct Player {
@@ -22,10 +25,21 @@ pub struct Player {
     /// A twin that looks nowhere, around which the camera is fitted before the eyes can find it.
     unseeing: Option<Animator>,
     poser: Poser,
+    /// A map's entities, and how they started.
+    cast: Cast,
+    cast_at_start: Cast,
+    shown: Option<Shared<Stance>>,
     standing_floor_y: Option<f32>,
     /// In the head bone's space: the skull's centre, and a point on it.
     skull: Option<[Vec3; 2]>,
     panels: u32,
+}
+
+/// What one of a map's instances shows.
+pub struct Performance<'a> {
+    pub object: &'a Scene,
+    pub stance: &'a Stance,
+    pub world_from_pose: Affine3A,
 }
 
 impl Player {
@@ -35,26 +49,28 @@ impl Player {
 
     fn directed(asset: Shared<Asset>, shot: &Shot) -> Result<Self> {
         let scene = &asset.scene;
-        let (motion, motion_files) = choose_motion(scene, shot).map_err(|error| error.about("--animation"))?;
-        let (loop_s, mut poser) = (motion.duration_s(), Poser::new(scene, shot)?);
-        let mut animator = Animator::new(scene, motion, shot.seed)?;
-        for ExpressionCue { name, start_s, hold_s } in &shot.expression {
-            let cued = match start_s {
-                Some(start_s) => animator.face.play(name, *start_s, *hold_s),
-                None => animator.face.snap(name),
-            };
-            cued.map_err(|error| error.about("--expression"))?;
-        }
-        for shape in &shot.shape {
-            animator.face.pin_shape(&shape.name, shape.weight).map_err(|error| error.about("--shape"))?;
-        }
+        let hidden = Hidden::new(scene, shot)?;
+        let mut poser = Poser::new(scene, shot, &hidden.nodes)?;
+        let mut cast =
+            scene.map.as_ref().map_or(Ok(Cast::default()), |map| Cast::new(map, shot, &hidden, poser.load))?;
+        let (motion, motion_files) = match choose_motion(scene, shot) {
+            Err(_) if cast.takes_animation => (Default::default(), cast.motion_files.clone()),
+            chosen => chosen.map_err(|error| error.about("--animation"))?,
+        };
+        let (loop_s, mut animator) = (motion.duration_s(), Animator::new(scene, motion, shot.seed)?);
+        direct_faces(&mut Vec::from_iter([&mut animator].into_iter().chain(cast.animators())), shot)?;
+        scene.map.iter().for_each(|map| cast.seek(map, 0.0, &Look::Nowhere));
         let can_jump = loop_s > 0.0 && scene.rig.is_some();
+        let mut standing = || Posed::new(0.0, poser.flatten(scene, Pose::stored(scene)), &cast.crowd);
         Ok(Self {
-            standing_floor_y: can_jump.then(|| poser.flatten(scene, Pose::stored(scene), 0.0).floor_y),
+            standing_floor_y: can_jump.then(|| standing().floor_y),
+            cast_at_start: cast.clone(),
+            cast,
             skull: matches!(shot.view, View::Face | View::FirstPerson).then(|| skull(scene)).flatten(),
             panels: shot.profiles()?.list().len() as u32,
             at_start: animator.clone(),
             unseeing: None,
+            shown: None,
             animator,
             loop_s,
             motion_files,
@@ -65,34 +81,75 @@ impl Player {
 
     /// What went wrong in loading the asset and in posing it.
     pub fn diagnostics(&self, posed: &Posed) -> Diagnostics {
-        let lost = posed.diagnostics.iter().map(|fault| fault.clone().in_file(&self.asset.input));
+        let lost = posed
+            .stance
+            .diagnostics
+            .iter()
+            .chain(self.cast.diagnostics.iter())
+            .map(|fault| fault.clone().in_file(&self.asset.input));
         self.asset.diagnostics.iter().cloned().chain(lost).collect()
+    }
+
+    /// Whether the pose changes with time alone.
+    pub fn is_moving(&self) -> bool {
+        self.animator.is_moving() || self.cast.is_moving()
+    }
+
+    /// Each of a map's entities that is not hidden, by its index, with what it shows now if it is an instance.
+    pub fn entities(&self) -> impl Iterator<Item = (usize, Option<Performance<'_>>)> {
+        self.cast.parts.iter().enumerate().filter_map(|(index, part)| {
+            let (map, performer) = (self.asset.scene.map.as_ref()?, (*part)?.map(|own| &self.cast.performers[own]));
+            let performance = performer.and_then(|own| {
+                let world_from_pose = own.world_from_pose(&map.entities[index]);
+                Some(Performance { object: &map.objects[own.object], stance: own.stance.as_ref()?, world_from_pose })
+            });
+            Some((index, performance))
+        })
     }
 
     /// The pose at any time. Of `shot`, only the camera and `--look-at` are read.
     pub fn seek(&mut self, shot: &Shot, time_s: f64) -> Result<Posed> {
-        let surroundings = self.surroundings(shot, time_s)?;
-        if time_s < self.animator.time_s() {
-            self.animator = self.at_start.clone();
+        let rewinds = time_s < self.animator.time_s();
+        if rewinds {
+            (self.animator, self.cast) = (self.at_start.clone(), self.cast_at_start.clone());
         }
-        self.animator.seek(time_s, surroundings);
-        Ok(self.flatten(self.animator.pose(), time_s))
+        self.run(shot, time_s, rewinds, |animator, surroundings| animator.seek(time_s, surroundings))
     }
 
     /// The pose after one more frame of a live window.
     pub fn advance(&mut self, shot: &Shot, elapsed_s: f64) -> Result<Posed> {
-        let surroundings = self.surroundings(shot, self.animator.time_s() + elapsed_s)?;
-        self.animator.advance(elapsed_s, surroundings);
-        Ok(self.flatten(self.animator.pose(), self.animator.time_s()))
+        let time_s = self.animator.time_s() + elapsed_s;
+        self.run(shot, time_s, false, |animator, surroundings| animator.advance(elapsed_s, surroundings))
     }
 
-    /// The pose at any time, with eyes that look nowhere.
+    fn run(
+        &mut self,
+        shot: &Shot,
+        time_s: f64,
+        rewinds: bool,
+        step: impl FnOnce(&mut Animator, Surroundings),
+    ) -> Result<Posed> {
+        let look = self.look(shot, time_s)?;
+        if let Some(map) = &self.asset.scene.map {
+            let among_others = shot.look_at.map_or(Look::Around(Vec::new()), |_| look.clone());
+            self.cast.seek(map, time_s.max(self.cast.time_s()), &among_others);
+        }
+        // A map's geometry may have very many nodes, and seldom moves.
+        let kept = self.shown.take().filter(|_| !rewinds && self.animator.is_inert());
+        step(&mut self.animator, Surroundings { look, ..Surroundings::default() });
+        let stance = kept.unwrap_or_else(|| self.poser.flatten(&self.asset.scene, self.animator.pose()));
+        self.shown = Some(stance.clone());
+        Ok(self.posed(time_s, stance, &self.cast.crowd))
+    }
+
+    /// The pose at any time, with eyes that look nowhere and a map's instances as they started.
     pub(super) fn rehearse(&mut self, time_s: f64) -> Posed {
         self.unseeing.take_if(|twin| time_s < twin.time_s());
         let twin = self.unseeing.get_or_insert_with(|| self.at_start.clone());
         twin.seek(time_s, Surroundings::default());
-        let pose = twin.pose();
-        self.flatten(pose, time_s)
+        let kept = self.poser.last().filter(|_| self.at_start.is_inert());
+        let stance = kept.unwrap_or_else(|| self.poser.flatten(&self.asset.scene, twin.pose()));
+        self.posed(time_s, stance, &self.cast_at_start.crowd)
     }
 
     pub(super) fn viewpoint(&self, poses: &[&Posed], shot: &Shot) -> Result<Viewpoint> {
@@ -100,8 +157,9 @@ impl Player {
         Viewpoint::new(&self.asset, poses, shot, panels)
     }
 
-    fn surroundings(&mut self, shot: &Shot, time_s: f64) -> Result<Surroundings> {
-        let can_see_camera = shot.view != View::FirstPerson && self.asset.scene.bone(Bone::Head).is_some();
+    fn look(&mut self, shot: &Shot, time_s: f64) -> Result<Look> {
+        let has_head = self.asset.scene.with_objects().any(|scene| scene.bone(Bone::Head).is_some());
+        let can_see_camera = shot.view != View::FirstPerson && has_head;
         let mut camera = || -> Result<Option<Vec3>> {
             match shot.eye {
                 _ if !can_see_camera => Ok(None),
@@ -112,7 +170,7 @@ impl Player {
                 }
             }
         };
-        let look = match shot.look_at {
+        Ok(match shot.look_at {
             None | Some(LookAt::None) => Look::Nowhere,
             Some(LookAt::Point(point)) => Look::At(point),
             Some(LookAt::Camera) => camera()?.map_or(Look::Nowhere, Look::At),
@@ -121,12 +179,11 @@ impl Player {
                 position,
                 looks_back: true,
             }))),
-        };
-        Ok(Surroundings { look, ..Surroundings::default() })
+        })
     }
 
-    fn flatten(&mut self, pose: Pose, time_s: f64) -> Posed {
-        let (head, posed) = (self.head(&pose), self.poser.flatten(&self.asset.scene, pose, time_s));
+    fn posed(&self, time_s: f64, stance: Shared<Stance>, crowd: &Crowd) -> Posed {
+        let (head, posed) = (self.head(&stance.pose), Posed::new(time_s, stance, crowd));
         Posed { head, floor_y: posed.floor_y.min(self.standing_floor_y.unwrap_or(f32::INFINITY)), ..posed }
     }
 
@@ -152,26 +209,4 @@ fn skull(scene: &Scene) -> Option<[Vec3; 2]> {
         _ => (Vec3::ZERO, 0.15 / unit_m),
     };
     Some([center, center + Vec3::X * radius])
-}
-
-fn choose_motion(scene: &Scene, shot: &Shot) -> Result<(Motion, Vec<File>)> {
-    let is_own = |name: &str| scene.clips.iter().any(|clip| clip.name == name);
-    let Some(name) = shot.animation.as_deref().filter(|name| *name != "none" || is_own(name)) else {
-        return Ok(Default::default());
-    };
-    let Some((path, wanted)) = shot.animation_file().filter(|_| !is_own(name)) else {
-        return Ok((Motion::named(scene, name)?, Vec::new()));
-    };
-    let source = Input::one(path, &OpenOptions::default())?.load()?;
-    let clips = &source.scene.clips;
-    let is_wanted = |clip: &&Clip| wanted.map_or(clip.duration_s() > 0.0, |name| clip.name == name);
-    let clip = clips.iter().find(is_wanted).or(clips.first().filter(|_| wanted.is_none())).ok_or_else(|| {
-        let message = wanted.map_or("it has no clip".to_owned(), |name| format!("it has no clip `{name}`"));
-        let remedy = suggest(wanted.unwrap_or_default(), clips.iter().map(|clip| &clip.name));
-        Diagnostic::error(Code::Usage, message, remedy).in_file(path.display())
-    })?;
-    // Whichever of the two is no humanoid is the file to name.
-    let blame =
-        |error: Diagnostic| if Skeleton::of(&source.scene).is_none() { error.in_file(path.display()) } else { error };
-    Ok((Motion::retargeted(&source.scene, clip, scene).map_err(blame)?, source.files))
 }

@@ -1,17 +1,20 @@
-//! A scene in one pose, flattened into what is drawn.
+//! An asset at one moment, flattened into what is drawn.
 
-use glam::{Affine3A, Vec3};
+use std::sync::Arc;
 
-use super::PlacedLight;
-use crate::animate::{Deformed, Pose};
+use glam::Vec3;
+
+use super::{Frustum, Layer, PlacedLight, Run};
+use crate::animate::Pose;
 use crate::diagnostic::Diagnostic;
-use crate::scene::{Bounds, Geometry, Material, Shared};
+use crate::scene::{Bounds, Shared};
 
 pub struct Posed {
     pub time_s: f64,
-    pub pose: Pose,
-    /// In the order in which the scene first uses them.
-    pub batches: Vec<Batch>,
+    /// Of the asset's own scene.
+    pub stance: Shared<Stance>,
+    /// Its own, and those of a map's instances. None is empty.
+    pub layers: Vec<Shared<Layer>>,
     pub lights: Vec<PlacedLight>,
     /// Of everything drawn, after skinning and morphing. A unit box when nothing is.
     pub bounds: Bounds,
@@ -19,8 +22,16 @@ pub struct Posed {
     pub floor_y: f32,
     /// Measured only for the views that need it.
     pub head: Option<HeadView>,
+}
+
+/// One scene in one pose.
+pub struct Stance {
+    pub pose: Pose,
+    /// What has never moved, and what has.
+    pub layers: [Shared<Layer>; 2],
+    pub lights: Vec<PlacedLight>,
     /// Whether each node is there: neither hidden nor an accessory of another role.
-    pub shown: Vec<bool>,
+    pub shown: Arc<[bool]>,
     /// What could not be placed.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -35,58 +46,41 @@ pub struct HeadView {
     pub radius_m: f32,
 }
 
-/// Copies of one geometry that can be drawn in one call.
-pub struct Batch {
-    pub geometry: Shared<Geometry>,
-    /// What the pose makes of its vertices, if it changes them.
-    pub deformed: Option<Shared<Deformed>>,
-    pub material: Shared<Material>,
-    /// The placements turn the geometry inside out, so its front faces wind the other way.
-    pub mirrored: bool,
-    /// If not, it is there for its shadow alone.
-    pub is_seen: bool,
-    pub casts_shadow: bool,
-    /// In the space of [`Self::positions`].
-    pub bounds: Bounds,
-    pub placements: Vec<Placement>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Placement {
-    pub world_from_mesh: Affine3A,
-    /// The place in the scene's own order, which settles ties in sorting.
-    pub order: u32,
-}
-
-impl Batch {
-    pub fn positions(&self) -> &[Vec3] {
-        self.deformed.as_ref().map_or(&self.geometry.positions, |deformed| &deformed.positions)
-    }
+/// The layers and the lights of a map's entities.
+#[derive(Clone, Default)]
+pub(super) struct Crowd {
+    pub layers: Vec<Shared<Layer>>,
+    pub lights: Vec<PlacedLight>,
 }
 
 impl Posed {
+    pub(super) fn new(time_s: f64, stance: Shared<Stance>, crowd: &Crowd) -> Self {
+        let layers: Vec<_> =
+            stance.layers.iter().chain(&crowd.layers).filter(|own| !own.batches.is_empty()).cloned().collect();
+        let bounds = layers.iter().map(|layer| layer.bounds).reduce(Bounds::union);
+        let bounds = bounds.unwrap_or(Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) });
+        let lights = [&stance.lights[..], &crowd.lights].concat();
+        Self { time_s, stance, layers, lights, bounds, floor_y: bounds.min.y, head: None }
+    }
+
     pub(super) fn bounds_of(poses: &[&Self]) -> Bounds {
         poses.iter().map(|posed| posed.bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Visits points whose hull holds everything drawn: every vertex, unless there are too many.
-    pub fn outline(&self, mut visit: impl FnMut(Vec3)) {
-        let vertices: usize = self.batches.iter().map(|batch| batch.positions().len() * batch.placements.len()).sum();
-        for batch in &self.batches {
-            let corners = batch.bounds.corners();
-            let points = if vertices <= 4_000_000 { batch.positions() } else { &corners };
-            for placement in &batch.placements {
-                points.iter().for_each(|&point| visit(placement.world_from_mesh.transform_point3(point)));
-            }
-        }
+    /// What is in a frustum, in the scene's order.
+    pub fn find(&self, frustum: &Frustum) -> Vec<Run<'_>> {
+        let mut runs: Vec<_> = self.layers.iter().flat_map(|layer| layer.find(|own| frustum.touches(own))).collect();
+        runs.sort_by_key(|run| run.batch.placements[0].order);
+        runs
     }
 
-    pub fn has_moving_uvs(&self) -> bool {
-        self.batches.iter().any(|batch| batch.material.toon.moves())
+    /// Whether it looks different at another time even if nothing in it moves.
+    pub fn has_moving_surfaces(&self) -> bool {
+        self.layers.iter().any(|layer| layer.has_moving_surfaces)
     }
 
     pub fn triangle_count(&self) -> usize {
-        let seen = self.batches.iter().filter(|batch| batch.is_seen);
-        seen.map(|batch| batch.geometry.triangle_count() * batch.placements.len()).sum()
+        let seen = self.layers.iter().flat_map(|layer| &layer.batches).filter(|batch| batch.item.is_seen);
+        seen.map(|batch| batch.item.geometry.triangle_count() * batch.placements.len()).sum()
     }
 }

@@ -1,29 +1,55 @@
-//! A pose into batches. What the last pose deformed is kept, so only what has moved costs anything.
+//! A pose into layers. What the last pose made is kept, so only what has moved costs anything.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::Affine3A;
 use rayon::prelude::*;
 
-use super::{Batch, PlacedLight, Placement, Posed};
+use super::layer::Batcher;
+use super::{Item, PlacedLight, Placement, Stance};
 use crate::animate::{Deformed, Deformer, Pose, with_binds};
 use crate::avatar::region;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::limits;
-use crate::scene::{Bone, Bounds, FirstPerson, Geometry, Material, Mesh, Part, Scene, Shared, Skin};
+use crate::scene::{Bone, Bounds, FirstPerson, Geometry, Material, Part, Scene, Shading, Shared, Skin};
 use crate::shot::{Shot, View};
 
-/// Past this, squared distances overflow 32-bit floats.
-const FARTHEST_M: f32 = 1e15;
-
+#[derive(Clone)]
 pub struct Poser {
-    shown: Vec<bool>,
-    pieces: Vec<Piece>,
-    deformers: HashMap<Shared<Geometry>, Deformer>,
+    pub load: Load,
+    shown: Arc<[bool]>,
+    pieces: Arc<[Piece]>,
+    deformers: Arc<HashMap<Shared<Geometry>, Deformer>>,
     shaped: HashMap<Shaping, Shaped>,
     /// The materials that expressions changed in the last pose, and those expressions' weights.
     tinted: (Vec<f32>, HashMap<Shared<Material>, Shared<Material>>),
+    last: Option<(Shared<Stance>, Vec<Placed>)>,
+    /// For each piece, whether it has ever changed.
+    moves: Vec<bool>,
 }
+
+/// How much there is to draw.
+#[derive(Clone, Copy, Default)]
+pub struct Load {
+    placements: u64,
+    triangles: u64,
+    waters: u64,
+}
+
+impl Load {
+    /// Both together, unless that is past a limit.
+    pub fn plus(self, other: Self) -> Result<Self> {
+        let (placements, triangles) = (self.placements + other.placements, self.triangles + other.triangles);
+        limits::PLACEMENTS.check(placements)?;
+        limits::TRIANGLES.check(triangles)?;
+        limits::WATER_MESHES.check(self.waters + other.waters)?;
+        Ok(Self { placements, triangles, waters: self.waters + other.waters })
+    }
+}
+
+/// A piece in one pose: what it is, its bounds if they are finite, and its node's place.
+type Placed = (Item, Option<Bounds>, Affine3A);
 
 /// A part of a mesh that is drawn.
 struct Piece {
@@ -41,15 +67,23 @@ type Shaping = (Shared<Geometry>, Vec<u32>);
 type Shaped = (Option<Shared<Deformed>>, Option<Bounds>);
 
 impl Poser {
-    pub fn new(scene: &Scene, shot: &Shot) -> Result<Self> {
-        let shown = shown_nodes(scene, shot)?;
+    pub fn new(scene: &Scene, shot: &Shot, hidden: &[usize]) -> Result<Self> {
+        let unworn = (0..scene.nodes.len())
+            .filter(|&node| scene.nodes[node].role.as_ref().is_some_and(|role| *role != shot.role));
+        let shown: Arc<[bool]> =
+            scene.subtrees(hidden.iter().copied().chain(unworn)).into_iter().map(|is_gone| !is_gone).collect();
         let meshes = scene.meshes().filter(|(node, mesh)| shown[*node] && !mesh.is_disabled);
-        let copies = |mesh: &Mesh| mesh.instances.as_ref().map_or(1, |instances| instances.len() as u64);
-        let total = |each: fn(&Part) -> u64| {
-            meshes.clone().map(|(_, mesh)| copies(mesh) * mesh.parts.iter().map(each).sum::<u64>()).sum()
-        };
-        limits::PLACEMENTS.check(total(|_| 1))?;
-        limits::TRIANGLES.check(total(|part| part.geometry.triangle_count() as u64))?;
+        let mut load = Load::default();
+        for (mesh, part) in meshes.clone().flat_map(|(_, mesh)| mesh.parts.iter().map(move |part| (mesh, part))) {
+            let placements = mesh.instances.as_ref().map_or(1, |instances| instances.len() as u64);
+            let (triangles, is_water) =
+                (part.geometry.triangle_count() as u64, part.material.shading == Shading::Water);
+            load = load.plus(Load {
+                placements,
+                triangles: placements * triangles,
+                waters: placements * u64::from(is_water),
+            })?;
+        }
 
         let head = scene.bone(Bone::Head).filter(|_| shot.view == View::FirstPerson);
         let headless: Option<Vec<bool>> =
@@ -81,27 +115,56 @@ impl Poser {
             }
         }
         let geometries: HashSet<_> = pieces.iter().map(|piece| &piece.part.geometry).collect();
-        let deformers = geometries.into_iter().map(|own| (own.clone(), Deformer::new(own.clone()))).collect();
-        Ok(Self { shown, pieces, deformers, shaped: HashMap::new(), tinted: Default::default() })
+        let deformers = Arc::new(geometries.into_iter().map(|own| (own.clone(), Deformer::new(own.clone()))).collect());
+        let (shaped, tinted, last) = Default::default();
+        Ok(Self {
+            load,
+            shown,
+            moves: vec![false; pieces.len()],
+            pieces: pieces.into(),
+            deformers,
+            shaped,
+            tinted,
+            last,
+        })
     }
 
-    pub fn flatten(&mut self, scene: &Scene, pose: Pose, time_s: f64) -> Posed {
+    /// The stance that it made last.
+    pub fn last(&self) -> Option<Shared<Stance>> {
+        self.last.as_ref().map(|(stance, _)| stance.clone())
+    }
+
+    pub fn flatten(&mut self, scene: &Scene, pose: Pose) -> Shared<Stance> {
+        if let Some(same) = self.last().filter(|last| last.pose == pose) {
+            return same;
+        }
         let shaped = self.shape(scene, &pose);
         self.tint(scene, &pose);
-        let (batches, lost) = self.gather(scene, &pose, shaped);
-        let lost = lost.into_iter().map(|node| {
-            let message =
-                format!("`{}` is not drawn: its place is not finite, or is too far away", scene.nodes[node].name);
-            Diagnostic::error(Code::BadModel, message, "correct its transform, its instances or its bind matrices")
+        let place = |(piece, (deformed, bounds)): (&Piece, Shaped)| {
+            let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
+            let Piece { node, is_seen, casts_shadow, .. } = *piece;
+            // Only its joints place a skinned mesh.
+            let world = if piece.skin(scene).is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
+            (Item { geometry: piece.drawn.clone(), deformed, material, is_seen, casts_shadow }, bounds, world)
+        };
+        let placed: Vec<Placed> = self.pieces.iter().zip(shaped).map(place).collect();
+        let mut kept = [0, 1].map(|slot| self.last.as_ref().map(|(stance, _)| stance.layers[slot].clone()));
+        let before = self.last.iter().flat_map(|(_, before)| before);
+        for (moves, _) in self.moves.iter_mut().zip(before.zip(&placed)).filter(|(_, (then, now))| then != now) {
+            kept = [kept[0].take().filter(|_| *moves), None];
+            *moves = true;
+        }
+        let mut lost = BTreeSet::new();
+        let layers = [0, 1].map(|slot| {
+            kept[slot].take().unwrap_or_else(|| self.gather(scene, &placed, slot == 1, &mut lost).finish(slot == 1))
         });
         let nodes = scene.nodes.iter().enumerate().filter(|(index, _)| self.shown[*index]);
         let lights = nodes.filter_map(|(index, node)| Some(PlacedLight::new(node.light?, pose.world_from_node[index])));
-        let (lights, shown, diagnostics) = (lights.collect(), self.shown.clone(), lost.collect());
-        let mut bounds = Bounds::EMPTY;
-        let posed = Posed { time_s, pose, batches, lights, bounds, floor_y: 0.0, head: None, shown, diagnostics };
-        posed.outline(|point| bounds = bounds.union(Bounds { min: point, max: point }));
-        let bounds = if bounds.is_empty() { Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) } } else { bounds };
-        Posed { bounds, floor_y: bounds.min.y, ..posed }
+        let earlier = self.last.iter().flat_map(|(stance, _)| stance.diagnostics.iter().cloned());
+        let diagnostics: crate::Diagnostics =
+            earlier.chain(lost.into_iter().map(|node| unplaced(&scene.nodes[node].name))).collect();
+        let (lights, shown, diagnostics) = (lights.collect(), self.shown.clone(), diagnostics.to_vec());
+        self.last.insert((Shared::new(Stance { pose, layers, lights, shown, diagnostics }), placed)).0.clone()
     }
 
     /// Morphs and skins each piece, on all cores.
@@ -137,59 +200,31 @@ impl Poser {
         }
     }
 
-    /// Gives the batches, and the nodes with something that could not be placed.
-    fn gather(&self, scene: &Scene, pose: &Pose, shaped: Vec<Shaped>) -> (Vec<Batch>, BTreeSet<usize>) {
-        let (mut batches, mut known) = (Vec::<Batch>::new(), HashMap::new());
-        let (mut orders, mut lost) = (0.., BTreeSet::new());
-        for (piece, (deformed, bounds)) in self.pieces.iter().zip(shaped) {
-            let Piece { node, is_seen, casts_shadow, .. } = *piece;
-            let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material);
-            // Only its joints place a skinned mesh.
-            let world_from_node =
-                if piece.skin(scene).is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
-            let instances = scene.nodes[node].mesh.as_ref().and_then(|mesh| mesh.instances.as_deref());
-            let places = instances.unwrap_or(&[Affine3A::IDENTITY]).iter().map(|&instance| world_from_node * instance);
-            // Scaling to nothing is a common way to hide a mesh, and must not widen the bounds.
-            for (world_from_mesh, order) in places.filter(|place| place.matrix3 != Mat3A::ZERO).zip(&mut orders) {
-                let is_in_reach = |corner: &Vec3| world_from_mesh.transform_point3(*corner).length() < FARTHEST_M;
-                let Some(bounds) = bounds.filter(|bounds| bounds.corners().iter().all(is_in_reach)) else {
-                    lost.insert(node);
-                    continue;
-                };
-                let mirrored = world_from_mesh.matrix3.determinant() < 0.0;
-                let key = (&piece.drawn, deformed.clone(), material, [mirrored, is_seen, casts_shadow]);
-                let index = *known.entry(key).or_insert_with(|| {
-                    let (geometry, deformed, material) = (piece.drawn.clone(), deformed.clone(), material.clone());
-                    let placements = Vec::new();
-                    batches.push(Batch {
-                        geometry,
-                        deformed,
-                        material,
-                        mirrored,
-                        is_seen,
-                        casts_shadow,
-                        bounds,
-                        placements,
-                    });
-                    batches.len() - 1
-                });
-                batches[index].placements.push(Placement { world_from_mesh, order });
+    /// The pieces that move, or the others. `lost` gets the nodes with something that could not be placed.
+    fn gather(&self, scene: &Scene, placed: &[Placed], moves: bool, lost: &mut BTreeSet<usize>) -> Batcher {
+        let (mut batcher, mut orders) = (Batcher::default(), 0..);
+        for ((piece, (item, bounds, world_from_node)), &own) in self.pieces.iter().zip(placed).zip(&self.moves) {
+            let instances = scene.nodes[piece.node].mesh.as_ref().and_then(|mesh| mesh.instances.as_deref());
+            for (&instance, order) in
+                instances.unwrap_or(&[Affine3A::IDENTITY]).iter().zip(&mut orders).filter(|_| own == moves)
+            {
+                let placement = Placement { world_from_mesh: *world_from_node * instance, order };
+                if !bounds.is_some_and(|bounds| batcher.add(item, bounds, placement)) {
+                    lost.insert(piece.node);
+                }
             }
         }
-        (batches, lost)
+        batcher
     }
+}
+
+pub fn unplaced(name: &str) -> Diagnostic {
+    let message = format!("`{name}` is not drawn: its place is not finite, or is too far away");
+    Diagnostic::error(Code::BadModel, message, "correct its transform, its instances or its bind matrices")
 }
 
 impl Piece {
     fn skin<'a>(&self, scene: &'a Scene) -> Option<&'a Skin> {
         scene.nodes[self.node].mesh.as_ref()?.skin.as_ref().filter(|_| !self.part.geometry.influence_sets.is_empty())
     }
-}
-
-fn shown_nodes(scene: &Scene, shot: &Shot) -> Result<Vec<bool>> {
-    let hidden = shot.hide.iter().map(|target| scene.find(target).map_err(|error| error.about("--hide")));
-    let unworn =
-        (0..scene.nodes.len()).filter(|&node| scene.nodes[node].role.as_ref().is_some_and(|role| *role != shot.role));
-    let gone = scene.subtrees(hidden.collect::<Result<Vec<_>>>()?.into_iter().chain(unworn));
-    Ok(gone.into_iter().map(|is_gone| !is_gone).collect())
 }

@@ -30,7 +30,8 @@ impl Stage {
         /// Primes, so that they do not keep step with a gait or a model's sides.
         const POSES: u32 = 13;
         const SIDES: u32 = 23;
-        if !shot.view.is_fitted() && shot.eye.is_none() && !shot.turntable {
+        let is_fitted = super::camera::is_fitted(&self.asset.scene, shot);
+        if !is_fitted && shot.eye.is_none() && !shot.turntable {
             return Ok(None);
         }
         let count = if self.player.animator.is_moving() && !span_s.is_empty() { POSES } else { 1 };
@@ -39,7 +40,7 @@ impl Stage {
         let poses: Vec<_> = poses.iter().collect();
         let mut viewpoint = self.player.viewpoint(&poses, shot)?;
         let target = viewpoint.focus(&poses, shot);
-        if !(shot.turntable && shot.view.is_fitted() && shot.eye.is_none()) {
+        if !(shot.turntable && is_fitted && shot.eye.is_none()) {
             return Ok(Some(HeldCamera { eye: viewpoint.eye, target }));
         }
         let (target, back) = (shot.target.map_or(Posed::bounds_of(&poses).center(), |own| own.0), -viewpoint.forward());

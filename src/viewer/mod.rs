@@ -44,6 +44,10 @@ pub fn show(input: &Input, mut shot: Shot, report: impl Fn(&Diagnostic)) -> Resu
     };
     let status = format!("{input}   {} triangles", stage.posed.triangle_count());
     let app = App {
+        hint: match stage.asset.scene.map {
+            Some(_) => "Drag to look; W, A, S, D, Q and E to fly; Shift for speed",
+            None => "Drag to orbit, right-drag to pan, scroll to zoom",
+        },
         acting: ActingBar::new(&stage.asset.scene, &shot),
         viewport: Viewport::new(renderer, stage, shot),
         status,
@@ -67,6 +71,7 @@ struct App {
     acting: Option<ActingBar>,
     viewport: Viewport,
     status: String,
+    hint: &'static str,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -101,10 +106,6 @@ impl App {
                 }
             });
         }
-        egui::Sides::new().shrink_left().truncate().show(
-            ui,
-            |ui| ui.label(&self.status),
-            |ui| ui.weak("Drag to orbit, right-drag to pan, scroll to zoom"),
-        );
+        egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(&self.status), |ui| ui.weak(self.hint));
     }
 }

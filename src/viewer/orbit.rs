@@ -47,6 +47,19 @@ impl Orbit {
         self.target += self.world_from_view() * Vec3::new(-drag_m.x, drag_m.y, 0.0);
     }
 
+    /// Turns the camera on the spot, so that the picture follows a drag that is given in radians.
+    pub fn look(&mut self, drag_rad: Vec2) {
+        let eye = self.eye();
+        self.yaw_rad += drag_rad.x;
+        self.pitch_rad = (self.pitch_rad - drag_rad.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        self.target += eye - self.eye();
+    }
+
+    /// Moves the camera to its right, straight up, and backwards.
+    pub fn fly(&mut self, by_m: Vec3) {
+        self.target += self.world_from_view() * by_m.with_y(0.0) + Vec3::Y * by_m.y;
+    }
+
     /// Magnifies by `factor`, keeping within a sane distance of a scene with this radius.
     pub fn zoom(&mut self, factor: f32, scene_radius_m: f32) {
         let scale = scene_radius_m.max(1e-4 * self.target.length()).max(1e-6);

@@ -1,7 +1,7 @@
 //! The picture, and the pointer's control of the camera.
 
 use eframe::egui::{self, Color32, PointerButton};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::orbit::Orbit;
 use crate::diagnostic::Result;
@@ -79,20 +79,26 @@ impl Viewport {
         let zoom = if response.hovered() { pinch * (scroll / 600.0).exp() } else { 1.0 };
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y) / response.rect.height().max(1.0);
         // Until it is moved, the camera stays fitted to the window.
-        if zoom == 1.0 && drag == Vec2::ZERO {
+        let flight = flight(ui);
+        if zoom == 1.0 && drag == Vec2::ZERO && flight == Vec3::ZERO {
             return Ok(());
         }
         let shot = self.steadied()?;
         let frame = self.stage.frame(&shot)?;
         let (viewpoint, focus) = (frame.viewpoint, frame.focus());
         let mut orbit = Orbit::new(viewpoint.eye, focus);
+        let is_map = self.stage.asset.scene.map.is_some();
         if response.dragged_by(PointerButton::Primary) && !shift {
-            orbit.turn(drag);
+            if is_map { orbit.look(drag * 2.0 * viewpoint.half_extent(1.0).y.atan()) } else { orbit.turn(drag) }
         } else {
             orbit.pan(drag * 2.0 * viewpoint.half_extent(viewpoint.depth_of(focus)).y);
         }
-        if zoom != 1.0 {
-            orbit.zoom(zoom, self.stage.posed.bounds.radius());
+        let radius_m = self.stage.posed.bounds.radius();
+        orbit.fly(flight * if is_map { 5.0 } else { 0.5 * radius_m });
+        if is_map {
+            orbit.fly(Vec3::NEG_Z * 12.0 * zoom.ln());
+        } else if zoom != 1.0 {
+            orbit.zoom(zoom, radius_m);
         }
         (self.shot.eye, self.shot.target) = (Some(Vector(orbit.eye())), Some(Vector(orbit.target)));
         Ok(())
@@ -121,16 +127,18 @@ impl Viewport {
             *player = Player::new(self.stage.asset.clone(), &self.shot)?;
         } else if self.shot.expression != self.acted.expression {
             // A paused face has no time to fade in.
-            let (now_s, face) = (player.animator.time_s(), &mut player.animator.face);
-            let start_s = if self.is_playing { now_s } else { f64::NEG_INFINITY };
-            face.release(start_s);
-            self.shot.expression.iter().try_for_each(|cue| face.play(&cue.name, start_s, None))?;
+            let start_s = if self.is_playing { player.animator.time_s() } else { f64::NEG_INFINITY };
+            player.animator.face.release(start_s);
+            self.shot.expression.iter().try_for_each(|cue| player.animator.face.play(&cue.name, start_s, None))?;
         }
         let (shot, runs) = (self.steadied()?, self.is_playing && self.stage.is_moving());
         if runs || self.shot != self.acted {
             let elapsed_s = if runs { ui.input(|input| input.unstable_dt).min(0.25) } else { 0.0 };
             let posed = self.stage.player.advance(&shot, elapsed_s.into())?;
-            if posed.pose != self.stage.posed.pose || posed.has_moving_uvs() {
+            if posed.stance != self.stage.posed.stance
+                || posed.layers != self.stage.posed.layers
+                || posed.has_moving_surfaces()
+            {
                 (self.stage.posed, self.drawn) = (Shared::new(posed), None);
             }
             self.acted = self.shot.clone();
@@ -168,4 +176,19 @@ impl Viewport {
             painter.galley(place.min, text, Color32::WHITE);
         }
     }
+}
+
+/// For how many seconds the keys have moved the camera in this frame, along its own axes.
+fn flight(ui: &egui::Ui) -> Vec3 {
+    use egui::Key::{A, D, E, Q, S, W};
+    let held = |input: &egui::InputState| {
+        let along = [(D, A), (E, Q), (S, W)]
+            .map(|(more, less)| f32::from(input.key_down(more)) - f32::from(input.key_down(less)));
+        Vec3::from(along) * input.stable_dt.min(0.25) * if input.modifiers.shift { 5.0 } else { 1.0 }
+    };
+    let flight = if ui.egui_wants_keyboard_input() { Vec3::ZERO } else { ui.input(held) };
+    if flight != Vec3::ZERO {
+        ui.request_repaint();
+    }
+    flight
 }

@@ -107,7 +107,7 @@ fn hair_stays_out_of_the_fitted_body_and_an_authored_collider_replaces_the_one_w
 }
 
 /// A linear congruential generator, which is random enough for this.
-struct Dice(u64);
+pub struct Dice(pub u64);
 
 impl Dice {
     fn between(&mut self, low: f32, high: f32) -> f32 {
@@ -119,7 +119,7 @@ impl Dice {
         self.between(0.0, count as f32) as usize % count
     }
 
-    fn vector(&mut self, size: f32) -> Vec3 {
+    pub fn vector(&mut self, size: f32) -> Vec3 {
         Vec3::from([(); 3].map(|()| self.between(-size, size)))
     }
 

@@ -76,7 +76,7 @@ fn a_vrm_with_no_chest_or_neck_walks_and_check_says_that_it_would_be_refused() {
 }
 
 /// Over a second the left arm swings forwards, the right knee bends, and the hips rise by a tenth of a leg.
-fn with_clip(mut model: Model) -> Model {
+pub fn with_clip(mut model: Model) -> Model {
     let input = model.floats(&[[0.0], [1.0]]);
     let mut turn = |by: Quat| model.floats(&[Quat::IDENTITY.to_array(), by.to_array()]);
     let (arm, knee) =

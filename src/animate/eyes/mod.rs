@@ -6,14 +6,13 @@ mod heads;
 mod settings;
 mod sockets;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use self::brain::{Brain, SeenFace};
 pub use self::copy::FaceCopy;
 pub use self::heads::{Head, OfferedFace, offer_heads};
 pub use self::settings::{EyeField, EyeSettings};
 use self::sockets::Sockets;
-use super::Pose;
 use super::motion::Acting;
 use super::tree::Tree;
 use crate::scene::{BLINK, Scene, find_expression};
@@ -60,7 +59,11 @@ impl Eyes {
     }
 
     pub fn thinks(&self, look: &Look) -> bool {
-        matches!(look, Look::Around(_)) && !self.is_dead && (self.sockets.is_some() || self.can_blink)
+        matches!(look, Look::Around(_)) && !self.is_dead && !self.is_eyeless()
+    }
+
+    pub fn is_eyeless(&self) -> bool {
+        self.sockets.is_none() && !self.can_blink
     }
 
     pub fn think(&mut self, time_s: f64, tree: &Tree, look: &Look, settings: &EyeSettings) {
@@ -86,8 +89,8 @@ impl Eyes {
         }
     }
 
-    pub fn head(&self, pose: &Pose, id: u64) -> Option<Head> {
-        let world_from_gaze = self.sockets.as_ref().map(|own| pose.world_from_node[own.head] * own.head_from_gaze)?;
+    pub fn head(&self, locate: impl Fn(usize) -> Affine3A, id: u64) -> Option<Head> {
+        let world_from_gaze = self.sockets.as_ref().map(|own| locate(own.head) * own.head_from_gaze)?;
         let forward = world_from_gaze.matrix3.z_axis.try_normalize()?.into();
         Some(Head { id, position: world_from_gaze.translation.into(), forward })
     }

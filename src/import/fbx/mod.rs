@@ -77,7 +77,7 @@ fn camera(source: &ufbx::Camera) -> Camera {
         }
     };
     // Exporters disagree on the units of the clipping planes, so the stage picks its own.
-    Camera { name: None, projection, near_m: 0.0, far_m: None }
+    Camera { name: None, projection, near_m: 0.0, far_m: None, focus_m: None }
 }
 
 fn vector(v: ufbx::Vec3) -> Vec3 {

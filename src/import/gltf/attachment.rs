@@ -149,7 +149,7 @@ impl<'a> Attachments<'a> {
             }
             (None, None) => return Err(malformed(format!("camera {index} has no projection"))),
         };
-        Ok(Camera { name: json.name.clone(), projection, near_m, far_m })
+        Ok(Camera { name: json.name.clone(), projection, near_m, far_m, focus_m: None })
     }
 
     fn light(&self, node: &json::Node) -> Result<Option<Light>> {
@@ -161,6 +161,7 @@ impl<'a> Attachments<'a> {
         let json = lookup(&self.lights, light, "light")?;
         let outer_rad = json.spot.outer_cone_angle.unwrap_or(FRAC_PI_4).clamp(0.0, FRAC_PI_2);
         Ok(Some(Light {
+            casts_shadow: matches!(json.kind, PunctualKind::Directional),
             kind: match json.kind {
                 PunctualKind::Directional => LightKind::Sun,
                 PunctualKind::Point => LightKind::Point,

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Color, Loose, Reference, Unread};
+use super::{Color, Loose, Reference};
 use crate::source::Located;
 
 /// A material (`.dh-mat`).
@@ -39,7 +39,7 @@ pub struct MaterialDefinition {
     /// ◆ MToon's parameters.
     pub toon: Option<ToonDefinition>,
     /// ◆ Makes it water.
-    pub water: Option<Located<Unread>>,
+    pub water: Option<WaterDefinition>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -162,6 +162,39 @@ pub struct ToonDefinition {
     pub transparent_with_z_write: Option<bool>,
     /// Orders blended surfaces: lower ones are drawn first.
     pub render_queue_offset_number: Option<i16>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WaterDefinition {
+    /// ◆ The colour that white light has after `hueDepthMeters`. Default: a pale blue-green.
+    pub hue: Option<Color>,
+    /// ◆ Default: 1.
+    pub hue_depth_meters: Option<Located<f32>>,
+    /// ◆ From 0, which is clear, to 1. Default: 0.
+    pub scatter: Option<Located<f32>>,
+    /// ◆ Default: white.
+    pub sediment_color: Option<Color>,
+    /// Default: white.
+    pub foam_color: Option<Color>,
+    /// Foam lies where the water is shallower than this. Default: 0.15.
+    pub foam_width_meters: Option<Located<f32>>,
+    /// ◆ 0 is a flat mirror. Default: 0.04.
+    pub wave_height_meters: Option<Located<f32>>,
+    /// ◆ Of the longest waves. Default: 2.
+    pub wave_length_meters: Option<Located<f32>>,
+    /// ◆ How sharp the crests are, from 0 to 1. Default: 0.3.
+    pub chop: Option<Located<f32>>,
+    /// ◆ `[x,z]` in m/s. Default: still.
+    pub flow: Option<[f32; 2]>,
+    /// ◆ 1 neither bends nor reflects. Default: 1.333.
+    pub ior: Option<Located<f32>>,
+    /// ◆ 20 over the Abbe number; real water has 0.36. Default: 0.
+    pub dispersion: Option<Located<f32>>,
+    /// ◆ How strongly the waves gather sunlight on the bed. Default: 0.5.
+    pub caustics: Option<Located<f32>>,
+    /// ◆ The thickness of a film of oil. Default: 0.
+    pub thin_film_nanometers: Option<Located<f32>>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@
 #![allow(dead_code, reason = "descriptive keys are declared so that they are checked and draw no warning")]
 
 mod avatar;
+mod map;
 mod material;
 mod object;
 mod values;
@@ -17,6 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::avatar::*;
+pub use self::map::*;
 pub use self::material::*;
 pub use self::object::*;
 pub use self::values::*;
@@ -27,7 +29,7 @@ pub type Reference = Located<String>;
 
 pub const INHERITS: &str = "inherits";
 /// The lists that a child adds to, where it replaces any other.
-pub const APPENDED: [&str; 3] = ["patches", "components", "entities"];
+pub const APPENDED: [&str; 3] = ["patches", "components", ENTITIES];
 
 /// A pallet's manifest, `pallet.dh`.
 #[derive(Clone, Deserialize, JsonSchema)]

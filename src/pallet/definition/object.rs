@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ExpressionDefinition, Reference, Rotation, SpringBone, SpringCollider, Unread};
+use super::{ExpressionDefinition, Reference, Rotation, SpringBone, SpringCollider};
 use crate::source::Located;
 
 /// A node's path, such as `Armature/Hips/Spine`, or else its name if no other node has it, or else a standard bone.
@@ -34,11 +34,6 @@ pub struct AvatarProperties {
     pub height: Option<f32>,
     pub mass: Option<f32>,
 }
-
-/// A component that changes no picture.
-#[derive(Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Idle(BTreeMap<String, Unread>);
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(tag = "$type")]
@@ -146,7 +141,10 @@ pub enum Component {
     #[serde(rename = "dh.springCollider")]
     SpringCollider(SpringCollider),
     #[serde(rename = "dh.physicsProp")]
-    PhysicsProp(Idle),
+    PhysicsProp {
+        /// ◆ The static box that a map gives each instance, in metres. The instance's scale does not stretch it.
+        size: Located<[f32; 3]>,
+    },
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -13,10 +13,13 @@ pub struct Backdrop {
     pub vertex_count: u32,
 }
 
-pub fn plan(frame: &Frame<'_>, profile: Profile) -> Vec<Backdrop> {
+/// From inside water, the sky is drawn whatever the background, since the water hides it.
+pub fn plan(frame: &Frame<'_>, profile: Profile, lighting: Switches, is_in_water: bool) -> Vec<Backdrop> {
+    // Only HDRP has a sky of its own, which it fogs.
+    let profile = if profile == Profile::Hdrp && frame.fog.is_some() { profile } else { profile.color_space_only() };
     let backdrop = |program, switches, vertex_count| Backdrop {
         pipeline: PipelineKey {
-            variant: Variant { program, profile: profile.color_space_only(), interface: Interface::empty() },
+            variant: Variant { program, profile, interface: Interface::empty() },
             switches,
             vertices: None,
             primitive: wgpu::PrimitiveState {
@@ -31,8 +34,8 @@ pub fn plan(frame: &Frame<'_>, profile: Profile) -> Vec<Backdrop> {
         },
         vertex_count,
     };
-    let panorama = if frame.stage.environment.atlas.is_some() { Switches::HAS_PANORAMA } else { Switches::empty() };
-    let shows_sky = frame.shot.background == Background::Sky && frame.shot.debug.is_none();
-    let sky = shows_sky.then(|| backdrop(Program::Sky, panorama, 3));
-    sky.into_iter().chain(frame.ground.map(|_| backdrop(Program::Ground, Switches::empty(), 4))).collect()
+    let shows_sky = (frame.background == Background::Sky || is_in_water) && frame.shot.debug.is_none();
+    let of_sky = lighting & (Switches::HAS_PANORAMA | Switches::HAS_FOG | Switches::HAS_WATER);
+    let sky = shows_sky.then(|| backdrop(Program::Sky, of_sky, 3));
+    sky.into_iter().chain(frame.ground.map(|_| backdrop(Program::Ground, lighting & Switches::SEALED, 4))).collect()
 }

@@ -6,23 +6,24 @@ use super::{Recorder, color_attachment, depth_state};
 use crate::profile::{Blend, Faces, Profile, Slot, Surface};
 use crate::render::Output;
 use crate::render::fixtures::SCENE_FORMAT;
+use crate::render::inputs::material_inputs;
 use crate::render::pipelines::PipelineKey;
-use crate::render::plan::{PanelPlan, material_inputs};
+use crate::render::plan::{MeshDraw, ViewPlan};
 use crate::render::shader::{Interface, Program, Switches, Variant};
-use crate::render::targets::Targets;
+use crate::render::targets::Canvas;
+use crate::render::uniforms::FrameUniforms;
 use crate::scene::{Toon, Topology};
-use crate::shot::DebugView;
+use crate::shot::{DebugView, Shot};
 use crate::stage::{Batch, Frame};
 
 /// The pipelines that draw a batch, in order.
 pub fn pipelines(
     frame: &Frame<'_>,
-    profile: Profile,
-    output: Output,
+    (profile, output, lighting): (Profile, Output, Switches),
     surface: &Surface,
     batch: &Batch,
 ) -> Vec<PipelineKey> {
-    let (geometry, shot) = (&batch.geometry, frame.shot);
+    let (geometry, shot) = (&batch.item.geometry, frame.shot);
     let (mut interface, mut switches, vertices) = material_inputs(surface, geometry, shot.debug == Some(DebugView::Uv));
     let is_triangles = geometry.topology == Topology::Triangles;
     // Points and lines have no normal to be lit by unless they bring one.
@@ -37,12 +38,11 @@ pub fn pipelines(
     let is_soft = surface.cutoff.is_some() && surface.soft_cutout && shot.aa.samples() == 4;
     interface.set(Interface::SOFT_CUTOUT, is_soft);
     switches.set(Switches::UNLIT, !is_lit);
-    switches.set(Switches::HAS_PANORAMA, is_lit && frame.stage.environment.atlas.is_some());
-    switches.set(Switches::HAS_SUN, is_lit && frame.sun.is_some());
-    switches.set(Switches::HAS_SHADOW, is_lit && frame.shadow.is_some() && surface.receives_shadows);
-    switches.set(Switches::HAS_LIGHTS, is_lit && !frame.other_lights.is_empty());
-    switches.set(Switches::DEBUG, shot.debug.is_some());
-    switches.set(Switches::DEBUG_IS_DATA, output == Output::Display && shot.debug.is_some_and(|view| !view.is_color()));
+    switches |= debug_switches(shot, output)
+        | if is_lit { lighting } else { lighting & (Switches::HAS_FOG | Switches::HAS_WATER) };
+    if !surface.receives_shadows {
+        switches -= Switches::HAS_SHADOW | Switches::HAS_LAMP_SHADOWS;
+    }
 
     let blends = matches!(surface.blend, Blend::Fade | Blend::Transparent);
     let culled: &[Option<Face>] = match surface.faces {
@@ -71,7 +71,7 @@ pub fn pipelines(
                 Topology::Lines => wgpu::PrimitiveTopology::LineList,
                 Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
             },
-            front_face: if batch.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            front_face: front_face(batch),
             cull_mode,
             ..Default::default()
         },
@@ -94,6 +94,18 @@ pub fn pipelines(
     pipelines
 }
 
+pub fn debug_switches(shot: &Shot, output: Output) -> Switches {
+    match shot.debug {
+        None => Switches::empty(),
+        Some(view) if output == Output::Display && !view.is_color() => Switches::DEBUG | Switches::DEBUG_IS_DATA,
+        Some(_) => Switches::DEBUG,
+    }
+}
+
+pub fn front_face(batch: &Batch) -> wgpu::FrontFace {
+    if batch.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw }
+}
+
 /// Blends premultiplied light over the scene buffer, whose alpha is how much of the background still shows.
 pub const OVER: BlendState = BlendState {
     color: BlendComponent::OVER,
@@ -110,30 +122,36 @@ pub fn scene_target(blend: Option<BlendState>) -> Option<wgpu::ColorTargetState>
     Some(wgpu::ColorTargetState { blend, ..SCENE_FORMAT.into() })
 }
 
-/// The pass is broken off before glass, to copy what the glass will look into.
-pub fn record(recorder: &mut Recorder<'_>, plan: &PanelPlan, frame_group: &wgpu::BindGroup, targets: &Targets) {
+/// The surfaces of `pools` come first, so that nothing under them is shaded. The pass is broken off before glass, to copy
+/// what the glass will look into.
+pub fn record(
+    recorder: &mut Recorder<'_>,
+    name: &'static str,
+    plan: &ViewPlan<'_>,
+    pools: &[(&[MeshDraw<'_>], wgpu::BindGroup)],
+    targets: &Canvas,
+) {
+    let uniforms = FrameUniforms::new(recorder.frame, recorder.plan.panel.profile, &plan.view, &recorder.plan.tables);
+    let frame_group = &recorder.frame_group(&uniforms, recorder.shadow_pages.as_ref(), targets.behind.as_ref());
     let ends = plan.captures().into_iter().map(Some).chain([None]);
     let mut start = 0;
     for (stretch, end) in ends.enumerate() {
         let is_first = stretch == 0;
         let mut color =
             color_attachment(&targets.scene, if is_first { LoadOp::Clear(wgpu::Color::BLACK) } else { LoadOp::Load });
-        color.resolve_target = targets.averaged.as_ref().filter(|_| end.is_some() || !targets.reads_samples);
-        let depth = wgpu::Operations {
-            load: if is_first { LoadOp::Clear(0.0) } else { LoadOp::Load },
-            store: wgpu::StoreOp::Store,
-        };
+        color.resolve_target = targets.averaged.as_ref().filter(|_| end.is_some() || !targets.keeps_samples);
         let mut pass =
-            recorder.begin(if is_first { "forward" } else { "glass" }, Some(color), Some((&targets.depth, depth)));
+            recorder.begin(if is_first { name } else { "glass" }, Some(color), Some((&targets.depth, is_first)));
         pass.set_bind_group(0, frame_group, &[]);
         if is_first {
-            recorder.draw_meshes(&mut pass, &plan.opaque);
+            pools.iter().for_each(|(surface, group)| recorder.draw_meshes(&mut pass, surface, Some(group)));
+            recorder.draw_meshes(&mut pass, &plan.opaque, None);
             for backdrop in &plan.backdrops {
                 pass.set_pipeline(recorder.pipelines.get(&backdrop.pipeline));
                 pass.draw(0..backdrop.vertex_count, 0..1);
             }
         }
-        recorder.draw_meshes(&mut pass, &plan.blended[start..end.unwrap_or(plan.blended.len())]);
+        recorder.draw_meshes(&mut pass, &plan.blended[start..end.unwrap_or(plan.blended.len())], None);
         drop(pass);
         if let Some((end, behind)) = end.zip(targets.behind.as_ref()) {
             let so_far = targets.averaged.as_ref().unwrap_or(&targets.scene).texture();

@@ -6,12 +6,9 @@ use glam::{UVec2, Vec4};
 use super::{Recorder, color_attachment};
 use crate::profile::Profile;
 use crate::render::Output;
-use crate::render::fixtures::Fixtures;
-use crate::render::gpu::Gpu;
 use crate::render::pipelines::PipelineKey;
-use crate::render::plan::{PanelPlan, Tile};
 use crate::render::shader::{Interface, Program, Switches, Variant};
-use crate::render::targets::Targets;
+use crate::render::view::Tile;
 use crate::shot::{Background, ToneMap};
 use crate::stage::Frame;
 
@@ -25,16 +22,15 @@ struct Settings {
     padding: f32,
 }
 
-pub fn pipeline(frame: &Frame<'_>, profile: Profile, targets: &Targets) -> PipelineKey {
+pub fn pipeline(frame: &Frame<'_>, profile: Profile, output: Output, reads_samples: bool) -> PipelineKey {
     let shot = frame.shot;
     // A debug view is linear in every profile, and is not tone-mapped.
     let (profile, tone_map) =
         if shot.debug.is_some() { (Profile::Gltf, ToneMap::None) } else { (profile, shot.tonemap) };
-    let interface =
-        if targets.light().texture().sample_count() > 1 { Interface::MULTISAMPLED } else { Interface::empty() };
+    let interface = if reads_samples && shot.aa.samples() > 1 { Interface::MULTISAMPLED } else { Interface::empty() };
     PipelineKey {
         variant: Variant { program: Program::Resolve, profile: profile.color_space_only(), interface },
-        switches: match (targets.output, tone_map.for_profile(profile)) {
+        switches: match (output, tone_map.for_profile(profile)) {
             (Output::Linear, _) => Switches::RAW,
             (_, ToneMap::Auto | ToneMap::None) => Switches::empty(),
             (_, ToneMap::Neutral) => Switches::NEUTRAL,
@@ -45,7 +41,7 @@ pub fn pipeline(frame: &Frame<'_>, profile: Profile, targets: &Targets) -> Pipel
         vertices: None,
         primitive: wgpu::PrimitiveState::default(),
         depth: None,
-        color: Some(targets.output.format().into()),
+        color: Some(output.format().into()),
         has_fragment_stage: true,
         samples: 1,
     }
@@ -53,18 +49,18 @@ pub fn pipeline(frame: &Frame<'_>, profile: Profile, targets: &Targets) -> Pipel
 
 pub fn record(
     recorder: &mut Recorder<'_>,
-    (gpu, fixtures): (&Gpu, &Fixtures),
-    frame: &Frame<'_>,
-    plan: &PanelPlan,
     tile: Tile,
-    targets: &Targets,
+    light: &wgpu::TextureView,
+    output: Output,
+    picture: &wgpu::TextureView,
 ) {
-    let shot = frame.shot;
+    let Recorder { gpu, fixtures, frame, plan, .. } = *recorder;
+    let (shot, has_samples) = (frame.shot, light.texture().sample_count() > 1);
     let corner = tile.corner + UVec2::new(plan.panel.left, 0);
     let settings = Settings {
-        background: match shot.background {
+        background: match frame.background {
             Background::Color(color) => color.extend(1.0),
-            Background::Sky => Vec4::W,
+            Background::Sky | Background::Auto => Vec4::W,
             Background::Transparent => Vec4::ZERO,
         },
         corner,
@@ -72,14 +68,14 @@ pub fn record(
         padding: 0.0,
     };
     let buffer = gpu.filled_buffer("resolve", bytemuck::bytes_of(&settings), wgpu::BufferUsages::UNIFORM);
-    let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(targets.light())];
-    let group = gpu.bind(fixtures.resolve_layout(targets.light().texture().sample_count() > 1), resources);
+    let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(light)];
+    let group = gpu.bind(fixtures.resolve_layout(has_samples), resources);
 
     let load = if corner == UVec2::ZERO { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
-    let mut pass = recorder.begin("resolve", Some(color_attachment(&targets.picture, load)), None);
+    let mut pass = recorder.begin("resolve", Some(color_attachment(picture, load)), None);
     let size = tile.size.min(Tile::panel_size(frame) - tile.corner);
     pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-    pass.set_pipeline(recorder.pipelines.get(&pipeline(frame, plan.panel.profile, targets)));
+    pass.set_pipeline(recorder.pipelines.get(&pipeline(frame, plan.panel.profile, output, has_samples)));
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);
 }

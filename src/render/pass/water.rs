@@ -1,0 +1,169 @@
+//! Water. What lies beyond a pool's surface and what it mirrors are drawn first, each into a texture of its own that
+//! holds only that side of the scene, so refraction cannot pick up something in front. The surface is then opaque.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec2, Vec4};
+use wgpu::BindingResource::TextureView;
+
+use super::forward::{self, scene_target};
+use super::{Recorder, depth_state};
+use crate::profile::{Blend, Template, WaterLook};
+use crate::render::geometry::VertexLayout;
+use crate::render::pipelines::PipelineKey;
+use crate::render::plan::{MeshDraw, Planner, ViewPlan};
+use crate::render::shader::{Interface, Program, Switches, Variant};
+use crate::render::uniforms::{FrameUniforms, WaterUniforms, light_on_water, working};
+use crate::render::view::{Tile, View};
+use crate::scene::{Bounds, Water};
+use crate::stage::{Pool, Run, SeenPool};
+
+pub struct PoolPlan<'a> {
+    pub surface: Vec<MeshDraw<'a>>,
+    /// With the draws that give its depth.
+    beyond: (ViewPlan<'a>, Vec<MeshDraw<'a>>),
+    mirror: Option<ViewPlan<'a>>,
+    uniforms: PoolUniforms,
+}
+
+/// `Pool` in `shaders/common/beyond.wesl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct PoolUniforms {
+    water: WaterUniforms,
+    beyond_from_relative: Mat4,
+    relative_from_beyond: Mat4,
+    mirror_from_relative: Mat4,
+    rows: [Vec4; 7],
+}
+
+impl<'a> Planner<'a, '_> {
+    /// `None` if none of its surface is in the tile.
+    pub fn pool(&mut self, seen: SeenPool<'a>, look: WaterLook, tile: Tile) -> Option<PoolPlan<'a>> {
+        let (frame, profile, pool) = (self.frame, self.profile, seen.pool);
+        let (viewpoint, panel, scene) = (frame.viewpoint, Tile::panel_size(frame), frame.stage.posed.bounds);
+        let (eye, level_y, is_medium) = (viewpoint.eye, pool.bounds.max.y, look == WaterLook::Medium);
+        let is_above = if viewpoint.is_orthographic() { viewpoint.forward().y < 0.0 } else { eye.y >= level_y };
+        let is_under = seen.holds_eye || !is_above && pool.is_level && !pool.is_closed;
+        let template = Template::of(&pool.material, profile);
+        let water = if is_medium { pool.material.water } else { template_water(&template) };
+
+        let margin = if water.wave_height_m > 0.0 { (0.03 * panel.y as f32).ceil() } else { 2.0 };
+        let of_tile = View::new(viewpoint, panel, tile.corner.as_vec2(), tile.size);
+        let (corner, size) = of_tile.pixels_of(pool.bounds, margin)?;
+        let corner = corner + tile.corner.as_vec2();
+        // Waves bend light out of the pool's own part of the picture, and depth bends it down out of the picture.
+        let guard = if is_medium && water.ior > 1.0 { (tile.size.y / 4).min(512) } else { 0 };
+        let start = tile.corner.as_vec2() - Vec2::Y * if is_under { guard as f32 } else { 0.0 };
+        let guarded = View::new(viewpoint, panel, start, tile.size + UVec2::Y * guard);
+        let bed_y = if is_under || guard == 0 {
+            pool.bounds.min.y
+        } else {
+            scene.min.y.max(level_y - water.visibility_m()).min(pool.bounds.min.y)
+        };
+        let body = Bounds {
+            min: pool.bounds.min.with_y(bed_y),
+            max: pool.bounds.max.with_y(if is_under { scene.max.y } else { level_y }),
+        };
+        let (offset, span) = guarded.pixels_of(body, margin)?;
+        let mut beyond = View::new(viewpoint, panel, start + offset, span);
+        if is_above || is_under && pool.is_level {
+            beyond = beyond.beyond(level_y, scene);
+        }
+        let is_veiled = is_medium && pool.is_level && is_above;
+        (beyond.medium, beyond.is_in_air) = (is_veiled.then_some((pool, water.ior)), is_under);
+        let runs = if frame.shot.debug.is_some() { Vec::new() } else { self.find(&beyond) };
+        let depths = self.depth_draws(&runs, false, |surface| surface.blend == Blend::Opaque);
+
+        let reflects = water.ior > 1.0 || water.thin_film_nm > 0.0;
+        let mirror = (is_medium && pool.is_level && reflects && (is_above || is_under) && frame.shot.debug.is_none())
+            .then(|| {
+                let flipped = corner.with_x(panel.x as f32 - corner.x - size.x as f32);
+                let mut view = View::new(viewpoint.mirrored(level_y), panel, flipped, size).beyond(level_y, scene);
+                // Waves hide what half the pixels lose.
+                view.size /= if water.wave_height_m > 0.0 { 2 } else { 1 };
+                view.medium = is_under.then_some((pool, 1.0));
+                let runs = self.find(&view);
+                self.view(view, runs)
+            });
+
+        let [sky_light, open_light] = light_on_water(frame, profile);
+        let color = |color: Vec4| working(color.truncate(), profile).extend(color.w);
+        let uniforms = PoolUniforms {
+            water: WaterUniforms::new(pool, &water, eye, profile),
+            beyond_from_relative: beyond.frustum.clip_from_relative,
+            relative_from_beyond: beyond.frustum.clip_from_relative.as_dmat4().inverse().as_mat4(),
+            mirror_from_relative: mirror.as_ref().map_or(Mat4::IDENTITY, |ViewPlan { view, .. }| {
+                view.uncut * Mat4::from_translation(eye - view.frustum.eye)
+            }),
+            rows: [
+                (pool.bounds.min - eye).extend(pool.is_closed.into()),
+                (pool.bounds.max - eye).extend(is_under.into()),
+                sky_light.extend(mirror.is_some().into()),
+                open_light.extend(is_veiled.into()),
+                color(template.shallow),
+                color(template.deep),
+                Vec4::splat(template.depth_m),
+            ],
+        };
+        let surface = seen.runs().map(|run| self.surface_draw(&run, pool, &water, is_medium)).collect();
+        Some(PoolPlan { surface, beyond: (self.view(beyond, runs), depths), mirror, uniforms })
+    }
+
+    fn surface_draw(&mut self, run: &Run<'a>, pool: &Pool, water: &Water, is_medium: bool) -> MeshDraw<'a> {
+        let (batch, shot) = (run.batch, self.frame.shot);
+        let mut switches = self.lighting | forward::debug_switches(shot, self.output);
+        switches.set(Switches::TEMPLATE, !is_medium);
+        switches.set(Switches::HAS_DISPERSION, water.dispersion > 0.0);
+        switches.set(Switches::HAS_FILM, water.thin_film_nm > 0.0);
+        switches.set(Switches::HAS_FOAM, water.foam_width_m > 0.0);
+        let is_curved = !pool.is_level && !batch.item.geometry.normals.is_empty();
+        let interface = if is_curved { Interface::NORMALS } else { Interface::empty() };
+        let pipeline = PipelineKey {
+            variant: Variant { program: Program::Water, profile: self.profile, interface },
+            switches,
+            vertices: Some(VertexLayout::default()),
+            primitive: wgpu::PrimitiveState { front_face: forward::front_face(batch), ..Default::default() },
+            depth: depth_state(wgpu::CompareFunction::GreaterEqual, true),
+            color: scene_target(None),
+            has_fragment_stage: true,
+            samples: shot.aa.samples(),
+        };
+        let instances = self.place(batch, &run.placements);
+        self.draw(pipeline, batch, instances)
+    }
+}
+
+/// A template has its own ripples and its own width of foam.
+fn template_water(template: &Template) -> Water {
+    let foam_width_m = Water::default().foam_width_m * template.shoreline.w;
+    Water {
+        foam_color: template.shoreline.truncate(),
+        foam_width_m,
+        wave_height_m: 0.02,
+        wave_length_m: 1.5,
+        ..Water::default()
+    }
+}
+
+/// Draws what the `index`th pool of a tile shows, and gives the bind group for its surface.
+pub fn record(recorder: &mut Recorder<'_>, index: usize, plan: &PoolPlan<'_>) -> wgpu::BindGroup {
+    let (gpu, fixtures, samples) = (recorder.gpu, recorder.fixtures, recorder.frame.shot.aa.samples());
+    let (beyond, depths) = &plan.beyond;
+    let mut draw = |name, slot: usize, view: &ViewPlan<'_>| {
+        let canvas = recorder.targets.canvas(gpu, 1 + 2 * index + slot, view, samples, false);
+        forward::record(recorder, name, view, &[], &canvas);
+        canvas.light().clone()
+    };
+    let (light, mirror) = (draw("refraction", 0, beyond), plan.mirror.as_ref().map(|view| draw("reflection", 1, view)));
+
+    // Not every adapter can read a depth buffer that has several samples.
+    let depth = recorder.targets.depth(gpu, index, beyond.view.size);
+    let mut pass = recorder.begin("refraction", None, Some((&depth, true)));
+    pass.set_bind_group(0, &recorder.frame_group(&FrameUniforms::of_depth(&beyond.view.frustum), None, None), &[]);
+    recorder.draw_meshes(&mut pass, depths, None);
+    drop(pass);
+
+    let uniforms = gpu.filled_buffer("pool", bytemuck::bytes_of(&plan.uniforms), wgpu::BufferUsages::UNIFORM);
+    let textures = [&light, &depth, mirror.as_ref().unwrap_or(&fixtures.blank)].map(TextureView);
+    gpu.bind(&fixtures.pool_layout, [uniforms.as_entire_binding()].into_iter().chain(textures))
+}

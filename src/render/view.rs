@@ -1,0 +1,89 @@
+//! The ways that a scene is looked at within one picture: its tiles, and through and in each pool.
+
+use glam::{Mat4, UVec2, Vec2, Vec3};
+
+use crate::scene::Bounds;
+use crate::stage::{Frame, Frustum, Pool, Viewpoint};
+
+/// A part of a panel that is drawn at once. Tiles bound the memory of a large picture, and all have one size, so the
+/// last ones reach past the panel.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    pub corner: UVec2,
+    pub size: UVec2,
+}
+
+impl Tile {
+    const LONGEST_SIDE: u32 = 4096;
+
+    pub fn panel_size(frame: &Frame<'_>) -> UVec2 {
+        UVec2::new(frame.panel_width, frame.shot.size.height)
+    }
+
+    pub fn all(frame: &Frame<'_>) -> impl Iterator<Item = Self> + use<> {
+        let panel = Self::panel_size(frame);
+        let size = panel.map(|side| side.div_ceil(side.div_ceil(Self::LONGEST_SIDE)));
+        let row = move |y| (0..panel.x).step_by(size.x as usize).map(move |x| Self { corner: UVec2::new(x, y), size });
+        (0..panel.y).step_by(size.y as usize).flat_map(row)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub viewpoint: Viewpoint,
+    pub frustum: Frustum,
+    /// The frustum's matrix before it was cut along any water.
+    pub uncut: Mat4,
+    /// In pixels.
+    pub size: UVec2,
+    /// The level pool that it looks through, and the index by which its rays bend on the way in.
+    pub medium: Option<(&'a Pool, f32)>,
+    pub is_in_air: bool,
+}
+
+impl<'a> View<'a> {
+    /// Of the rectangle of a panel's pixels that starts at `corner`. It may reach outside the panel.
+    pub fn new(viewpoint: Viewpoint, panel: UVec2, corner: Vec2, size: UVec2) -> Self {
+        let (panel, span) = (panel.as_vec2(), size.as_vec2());
+        let shift = (panel - 2.0 * corner - span) / span;
+        let crop =
+            Mat4::from_translation(shift.with_y(-shift.y).extend(0.0)) * Mat4::from_scale((panel / span).extend(1.0));
+        let uncut = crop * viewpoint.clip_from_relative();
+        Self { viewpoint, frustum: Frustum::new(viewpoint.eye, uncut), uncut, size, medium: None, is_in_air: true }
+    }
+
+    /// The corner and size, in its own pixels, of what it sees of `bounds`, grown by `margin` on each side.
+    pub fn pixels_of(&self, bounds: Bounds, margin: f32) -> Option<(Vec2, UVec2)> {
+        /// Sizes come in steps, so that their textures last from frame to frame.
+        const STEP: u32 = 64;
+        let seen = Some(self.frustum.project(bounds)).filter(|seen| !seen.is_empty())?;
+        let pixel = |x: f32, y: f32| (Vec2::new(x, -y) + 1.0) / 2.0 * self.size.as_vec2();
+        let corner = (pixel(seen.min.x, seen.max.y) - margin).floor();
+        let size = (pixel(seen.max.x, seen.min.y) + margin - corner).ceil().as_uvec2();
+        Some((corner, size.map(|side| side.next_multiple_of(STEP))))
+    }
+
+    /// With only what is on the far side of a level plane, which becomes its near plane (Lengyel, 2005).
+    #[must_use]
+    pub fn beyond(self, level_y: f32, scene: Bounds) -> Self {
+        let Viewpoint { eye, near_m, .. } = self.viewpoint;
+        let is_ortho = self.viewpoint.is_orthographic();
+        let side = if is_ortho { self.viewpoint.forward().y } else { level_y - eye.y }.signum();
+        // With the eye on the plane itself every depth would be one number.
+        let to_plane = if is_ortho { (level_y - eye.y) * side } else { (level_y - eye.y).abs().max(near_m) };
+        let corner = |x: f32, y: f32| {
+            self.uncut.as_dmat4().inverse().project_point3([x, y, 1.0].map(f64::from).into()).as_vec3()
+        };
+        let rises = [corner(-1.0, -1.0), corner(1.0, -1.0), corner(-1.0, 1.0), corner(1.0, 1.0)]
+            .map(|ray| ray.y * side / near_m);
+        let farthest = if is_ortho {
+            (scene.center().y - level_y).abs() + scene.size().y
+        } else {
+            rises.into_iter().fold(0.0, f32::max)
+        };
+        let plane = (Vec3::Y * side).extend(-to_plane) / (1.05 * farthest + 1e-3);
+        let mut rows = self.uncut.transpose();
+        rows.z_axis = rows.w_axis - plane;
+        Self { frustum: Frustum::new(eye, rows.transpose()), ..self }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a shot asks of the scenes that it shows: their motion, their faces, and what is hidden.
+
+use std::collections::HashMap;
+
+use super::{Input, OpenOptions};
+use crate::animate::{Animator, Motion};
+use crate::avatar::Skeleton;
+use crate::diagnostic::{Code, Diagnostic, Result, suggest};
+use crate::scene::{Clip, EntityKind, Map, Scene, split_clip};
+use crate::shot::{ExpressionCue, Shot};
+use crate::source::File;
+
+/// `--animation` for one scene, and the files that it came from.
+pub fn choose_motion(scene: &Scene, shot: &Shot) -> Result<(Motion, Vec<File>)> {
+    let is_own = |name: &str| scene.clips.iter().any(|clip| clip.name == name);
+    let Some(name) = shot.animation.as_deref().filter(|name| *name != "none" || is_own(name)) else {
+        return Ok(Default::default());
+    };
+    let Some((path, wanted)) = split_clip(name).filter(|_| !is_own(name)) else {
+        return Ok((Motion::named(scene, name)?, Vec::new()));
+    };
+    let source = Input::one(path.as_ref(), &OpenOptions::default())?.load()?;
+    Ok((retarget((&source.scene, path), wanted, scene)?, source.files))
+}
+
+/// The clip called `wanted` of the model at `path`, or else its first, played by `scene`.
+pub fn retarget((source, path): (&Scene, &str), wanted: Option<&str>, scene: &Scene) -> Result<Motion> {
+    let clips = &source.clips;
+    let is_wanted = |clip: &&Clip| wanted.map_or(clip.duration_s() > 0.0, |name| clip.name == name);
+    let clip = clips.iter().find(is_wanted).or(clips.first().filter(|_| wanted.is_none())).ok_or_else(|| {
+        let message = wanted.map_or("it has no clip".to_owned(), |name| format!("it has no clip `{name}`"));
+        let remedy = suggest(wanted.unwrap_or_default(), clips.iter().map(|clip| &clip.name));
+        Diagnostic::error(Code::Usage, message, remedy).in_file(path)
+    })?;
+    // Whichever of the two is no humanoid is the file to name.
+    let blame = |error: Diagnostic| if Skeleton::of(source).is_none() { error.in_file(path) } else { error };
+    Motion::retargeted(source, clip, scene).map_err(blame)
+}
+
+/// Gives `--expression` and `--shape` to each face that has them. At least one must.
+pub fn direct_faces(animators: &mut [&mut Animator], shot: &Shot) -> Result<()> {
+    let mut to_all = |option: &str, give: &dyn Fn(&mut Animator) -> Result<()>| {
+        let given = animators.iter_mut().map(|animator| give(animator)).reduce(Result::or);
+        given.unwrap_or(Ok(())).map_err(|error| error.about(option))
+    };
+    for ExpressionCue { name, start_s, hold_s } in &shot.expression {
+        to_all("--expression", &|Animator { face, .. }| match start_s {
+            Some(start_s) => face.play(name, *start_s, *hold_s),
+            None => face.snap(name),
+        })?;
+    }
+    shot.shape.iter().try_for_each(|shape| to_all("--shape", &|own| own.face.pin_shape(&shape.name, shape.weight)))
+}
+
+/// What `--hide` names.
+#[derive(Default)]
+pub struct Hidden {
+    /// Of the asset's own scene.
+    pub nodes: Vec<usize>,
+    /// For each of a map's entities: whether it was named, itself.
+    pub entities: Vec<bool>,
+    /// The nodes of an instance's object, by its entity.
+    pub within: HashMap<usize, Vec<usize>>,
+}
+
+impl Hidden {
+    pub fn new(scene: &Scene, shot: &Shot) -> Result<Self> {
+        let mut hidden =
+            Self { entities: vec![false; scene.map.as_ref().map_or(0, |map| map.entities.len())], ..Self::default() };
+        for target in &shot.hide {
+            match (scene.find(target), &scene.map) {
+                (Ok(node), _) => hidden.nodes.push(node),
+                (Err(_), Some(map)) if hidden.add_in_map(map, target) => {}
+                (Err(error), None) => return Err(error.about("--hide")),
+                (Err(error), Some(map)) => {
+                    let names = map.entities.iter().map(|own| &own.name).chain(scene.nodes.iter().map(|own| &own.name));
+                    let remedy = suggest(target, std::collections::BTreeSet::from_iter(names));
+                    return Err(Diagnostic { remedy, ..error }.about("--hide"));
+                }
+            }
+        }
+        Ok(hidden)
+    }
+
+    /// Entities by name or path; else a node of one instance by its path, or of every instance by its name.
+    fn add_in_map(&mut self, map: &Map, target: &str) -> bool {
+        let everywhere: Vec<_> = map.objects.iter().map(|object| object.find(target).ok()).collect();
+        let (mut is_entity, mut nodes) = (false, Vec::new());
+        for (index, entity) in map.entities.iter().enumerate() {
+            let path = target.contains('/').then(|| map.path(index));
+            self.entities[index] |= entity.name == target || path.as_deref() == Some(target);
+            is_entity |= entity.name == target || path.as_deref() == Some(target);
+            if let EntityKind::Instance { object, .. } = entity.kind {
+                let below =
+                    path.and_then(|path| map.objects[object].find(target.strip_prefix(&path)?.strip_prefix('/')?).ok());
+                nodes.extend(below.or(everywhere[object]).map(|node| (index, node)));
+            }
+        }
+        nodes
+            .iter()
+            .filter(|_| !is_entity)
+            .for_each(|&(entity, node)| self.within.entry(entity).or_default().push(node));
+        is_entity || !nodes.is_empty()
+    }
+}

@@ -1,0 +1,170 @@
+//! Things to draw, with a spatial index. A layer never changes, so whatever is derived from one can be kept.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Mat3A, Vec3};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
+
+use super::{Frustum, Pool};
+use crate::animate::Deformed;
+use crate::scene::{Bounds, Geometry, Material, Shared};
+
+/// Past this, squared distances overflow 32-bit floats.
+const FARTHEST_M: f32 = 1e15;
+
+/// A placement's box, with its batch and its index there.
+type Entry = GeomWithData<Rectangle<[f32; 3]>, [u32; 2]>;
+
+pub struct Layer {
+    /// In the order in which the scene first uses them.
+    pub batches: Vec<Batch>,
+    pub pools: Vec<Pool>,
+    pub bounds: Bounds,
+    /// Whether it holds what has been seen to move, and so will soon be replaced.
+    pub moves: bool,
+    pub has_moving_surfaces: bool,
+    index: RTree<Entry>,
+}
+
+/// A geometry in one pose and one material.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub geometry: Shared<Geometry>,
+    /// What the pose makes of its vertices, if it changes them.
+    pub deformed: Option<Shared<Deformed>>,
+    pub material: Shared<Material>,
+    /// If not, it is there for its shadow alone.
+    pub is_seen: bool,
+    pub casts_shadow: bool,
+}
+
+/// Copies of one item that can be drawn in one call.
+pub struct Batch {
+    pub item: Item,
+    /// The placements turn the geometry inside out, so its front faces wind the other way.
+    pub mirrored: bool,
+    /// In the space of [`Self::positions`].
+    pub bounds: Bounds,
+    pub placements: Vec<Placement>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub world_from_mesh: Affine3A,
+    /// The place in the scene's own order, which settles ties in sorting.
+    pub order: u64,
+}
+
+/// Some of a batch's placements.
+pub struct Run<'a> {
+    pub batch: &'a Batch,
+    pub placements: Vec<&'a Placement>,
+}
+
+impl Batch {
+    pub fn positions(&self) -> &[Vec3] {
+        self.item.deformed.as_ref().map_or(&self.item.geometry.positions, |deformed| &deformed.positions)
+    }
+
+    /// A placement's triangles in the world, with their front faces wound anticlockwise.
+    pub fn triangles(&self, placement: &Placement) -> impl Iterator<Item = [Vec3; 3]> {
+        let (geometry, positions) = (&self.item.geometry, self.positions());
+        geometry.indices.as_chunks().0.iter().take(geometry.triangle_count()).map(move |&[a, b, c]| {
+            let corners = if self.mirrored { [a, c, b] } else { [a, b, c] };
+            corners.map(|vertex| placement.world_from_mesh.transform_point3(positions[vertex as usize]))
+        })
+    }
+}
+
+/// Sorts placements into the batches of a layer.
+#[derive(Default)]
+pub(super) struct Batcher {
+    batches: Vec<Batch>,
+    known: HashMap<(Item, bool), usize>,
+    entries: Vec<Entry>,
+}
+
+impl Batcher {
+    /// Says whether it could be placed. `bounds` are in the mesh's space.
+    pub fn add(&mut self, item: &Item, bounds: Bounds, placement: Placement) -> bool {
+        let matrix = placement.world_from_mesh;
+        // Scaling to nothing is a common way to hide a mesh, and must not widen the bounds.
+        if matrix.matrix3 == Mat3A::ZERO {
+            return true;
+        }
+        let Bounds { min, max } = bounds.transformed(&matrix);
+        if !(min.length() < FARTHEST_M && max.length() < FARTHEST_M) {
+            return false;
+        }
+        let mirrored = matrix.matrix3.determinant() < 0.0;
+        let index = *self.known.entry((item.clone(), mirrored)).or_insert_with(|| {
+            self.batches.push(Batch { item: item.clone(), mirrored, bounds, placements: Vec::new() });
+            self.batches.len() - 1
+        });
+        let placements = &mut self.batches[index].placements;
+        self.entries
+            .push(Entry::new(Rectangle::from_corners(min.into(), max.into()), [index as u32, placements.len() as u32]));
+        placements.push(placement);
+        true
+    }
+
+    pub fn finish(self, moves: bool) -> Shared<Layer> {
+        let Self { batches, entries, .. } = self;
+        let has_moving_surfaces = batches.iter().any(|batch| batch.item.material.moves());
+        let (pools, index) = (Pool::all(&batches), RTree::bulk_load(entries));
+        let mut layer = Layer { batches, pools, bounds: Bounds::EMPTY, moves, has_moving_surfaces, index };
+        let mut bounds = Bounds::EMPTY;
+        layer.outline(|point| bounds = bounds.union(Bounds { min: point, max: point }));
+        layer.bounds = bounds;
+        Shared::new(layer)
+    }
+}
+
+impl Layer {
+    /// Visits points whose hull holds everything: every vertex, unless there are too many.
+    pub fn outline(&self, mut visit: impl FnMut(Vec3)) {
+        let vertices: usize = self.batches.iter().map(|batch| batch.positions().len() * batch.placements.len()).sum();
+        for batch in &self.batches {
+            let corners = batch.bounds.corners();
+            let points = if vertices <= 4_000_000 { batch.positions() } else { &corners };
+            for placement in &batch.placements {
+                points.iter().for_each(|&point| visit(placement.world_from_mesh.transform_point3(point)));
+            }
+        }
+    }
+
+    /// What `touches` says yes to, by batch and in the scene's order. It must say yes to any box around one that it does.
+    pub fn find(&self, touches: impl Fn(Bounds) -> bool) -> Vec<Run<'_>> {
+        let mut found: Vec<_> =
+            self.index.locate_with_selection_function(Search(touches)).map(|own| own.data).collect();
+        found.sort_unstable();
+        let run = |same: &[[u32; 2]]| {
+            let batch = &self.batches[same[0][0] as usize];
+            Run { batch, placements: same.iter().map(|own| &batch.placements[own[1] as usize]).collect() }
+        };
+        found.chunk_by(|a, b| a[0] == b[0]).map(run).collect()
+    }
+
+    /// The box around all that is in a frustum.
+    pub fn bounds_in(&self, frustum: &Frustum) -> Bounds {
+        let found = self.index.locate_with_selection_function(Search(|bounds| frustum.touches(bounds)));
+        found.map(|entry| bounds_of(&entry.envelope())).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+struct Search<F>(F);
+
+impl<F: Fn(Bounds) -> bool> SelectionFunction<Entry> for Search<F> {
+    fn should_unpack_parent(&self, envelope: &AABB<[f32; 3]>) -> bool {
+        self.0(bounds_of(envelope))
+    }
+
+    fn should_unpack_leaf(&self, entry: &Entry) -> bool {
+        self.0(bounds_of(&entry.envelope()))
+    }
+}
+
+fn bounds_of(envelope: &AABB<[f32; 3]>) -> Bounds {
+    Bounds { min: envelope.lower().into(), max: envelope.upper().into() }
+}
