@@ -1,5 +1,8 @@
 //! `cargo bench`: each step from a file to a picture. `PALLETVIEW_BENCH_INPUT` names another input than the demo.
 
+#[path = "../assets/generator/gltf_writer.rs"]
+mod gltf_writer;
+mod maps;
 mod springs;
 
 use std::path::PathBuf;
@@ -12,6 +15,9 @@ use palletview::render::Output;
 use palletview::scene::{Image, ImageData, Sampling, Shared, Texture};
 use palletview::texels::{Encoding, Level, Recipe, bake};
 use palletview::{Input, OpenOptions, Renderer, Shot, Stage, Stager, golden};
+
+#[global_allocator]
+static ALLOCATOR: divan::AllocProfiler = divan::AllocProfiler::system();
 
 fn main() {
     divan::main();

@@ -69,24 +69,29 @@ fn uv_within(start: vec2f, point: vec3f) -> vec2f {
     return start + offset * inverseSqrt(sqrt(1.0 + most * most * most * most));
 }
 
-// Follows the bent ray: each step goes as deep as the last sight was, which ends at once on a level bed.
+// Follows the bent ray until it is as deep as what it shows: in growing steps, and then by false position. It starts
+// near, since the straight ray says little about a shelving bed that is seen from low down.
 fn bent_sight(straight: Sight, surface: vec3f, normal: vec3f, ray: vec3f, farthest_m: f32) -> Sight {
     let descent = max(-dot(ray, normal), 0.05);
     var sight = straight;
-    var path_m = min(sunk_m(straight, surface, normal) / descent, farthest_m);
-    for (var step = 0; step < 3; step++) {
-        let tried = sight_at(uv_within(straight.uv, surface + ray * max(path_m, 0.0)));
-        let below_m = sunk_m(tried, surface, normal);
+    // A length along the ray, and how much farther it then had to go.
+    var short = vec2f(0.0, max(sunk_m(straight, surface, normal), 0.0) / descent);
+    var long = vec2f(0.0);
+    var path_m = min(min(short.y, 0.08 * length(surface) + 0.3), farthest_m);
+    for (var step = 0; step < 8; step++) {
+        let tried = sight_at(uv_within(straight.uv, surface + ray * path_m));
+        let left_m = sunk_m(tried, surface, normal) / descent - path_m;
         // Only a surface that is not level can have something in front of it here.
-        if below_m < 0.0 {
-            path_m *= 0.5;
-            continue;
+        if left_m >= -path_m {
+            sight = tried;
         }
-        sight = tried;
-        if !tried.is_found {
+        if abs(left_m) < 0.02 * path_m + 1e-4 || (left_m > 0.0 && path_m >= farthest_m) {
             break;
         }
-        path_m = min(below_m / descent, farthest_m);
+        short = select(short, vec2f(path_m, left_m), left_m > 0.0);
+        long = select(vec2f(path_m, left_m), long, left_m > 0.0);
+        let onwards_m = min(clamp(path_m + left_m, 1.25 * path_m, 2.3 * path_m), farthest_m);
+        path_m = select(onwards_m, mix(short.x, long.x, clamp(short.y / (short.y - long.y), 0.1, 0.8)), long.x > 0.0);
     }
     return sight;
 }

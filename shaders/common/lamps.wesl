@@ -1,6 +1,6 @@
 // The lights other than the sun: which of them can reach a point, and how each arrives there.
 
-import package::common::frame::{Light, frame, lights, pixel_m, tables};
+import package::common::frame::{Light, frame, lights, pixel_m, tables, toward_eye};
 import package::common::math::{square, unit_or};
 import package::common::shadow_filter::{Lookup, filter_shadow, lift};
 import package::profile::falloff;
@@ -89,6 +89,8 @@ fn lamp_visibility(light: Light, relative: vec3f, normal: vec3f) -> f32 {
     let depth_scale = light.near_m * range_m / (range_m - light.near_m);
     let at = vec3f(vec2f(vec2u(tile, tile >> 12u) & vec2u(4095u)) + light.tile_side / 2.0 + inside, depth_scale * (1.0 / ahead_m - 1.0 / range_m));
     let slope = depth_scale * tilt.xy / (light.focal * min(dot(tilt, point), -0.01 * ahead_m));
-    let doubt = 0.05 + 0.5 * min(pixel_m(relative) * light.focal / ahead_m, 2.0);
-    return filter_shadow(Lookup(at, tile >> 24u, slope, depth_scale / (ahead_m * light.focal), doubt), true);
+    let doubt = 0.1 + 0.7 * min(pixel_m(relative) * light.focal / ahead_m, 4.0);
+    let eyewards = toward_eye(relative) * axes;
+    let to_eye = vec3f(eyewards.xy - point.xy / ahead_m * eyewards.z, -eyewards.z);
+    return filter_shadow(Lookup(at, tile >> 24u, slope, depth_scale / (ahead_m * light.focal), doubt, to_eye), true);
 }

@@ -16,10 +16,12 @@ struct Lookup {
     depth_per_texel: f32,
     // How many texels a pixel's centre can be from the samples that it shades.
     doubt: f32,
+    // Across the map, down it, and towards the light.
+    to_eye: vec3f,
 }
 
 // The share of the tent that a right-angled corner covers when it is as far from the point as rounding can put it.
-const CORNER_SHARE = 0.09;
+const CORNER_SHARE = 0.08;
 // A surface that is steeper than this to the light cannot be told from a gap between two.
 const STEEPEST = 4.0;
 
@@ -49,7 +51,10 @@ fn blocked(lookup: Lookup, corner: vec2f, is_sealed: bool) -> f32 {
     let gradient = vec2f(dot(ahead, vec4f(-0.5, 0.5, 0.5, -0.5)), dot(ahead, vec4f(0.5, 0.5, -0.5, -0.5)));
     let steepness = dot(gradient, gradient);
     let ahead_of_point = dot(ahead, vec4f(0.25)) - dot(gradient, middle);
-    let counts = steepness > STEEPEST * STEEPEST || ahead_of_point > -lookup.doubt * sqrt(1.0 + steepness);
+    // A point that is all but on that surface is on the same side of it as the eye.
+    let size = sqrt(1.0 + steepness);
+    let is_eye_behind = dot(gradient, lookup.to_eye.xy) - lookup.to_eye.z > -0.03 * size;
+    let counts = steepness > STEEPEST * STEEPEST || ahead_of_point > select(0.0, -lookup.doubt * size, is_eye_behind);
     return select(0.0, share, counts);
 }
 

@@ -1,6 +1,6 @@
 // Looks a point up in the sun's cascades.
 
-import package::common::frame::{Cascade, frame, pixel_m};
+import package::common::frame::{Cascade, frame, pixel_m, toward_eye};
 import package::common::shadow_filter::{Lookup, filter_shadow, lift};
 
 // The sun's maps are cascades, and are read with the sealed filter.
@@ -17,14 +17,16 @@ fn covers(cascade: Cascade, offset: vec2f, border_texels: f32) -> bool {
     return max(abs(offset.x), abs(offset.y)) < (frame.cascade_side / 2.0 - border_texels) * cascade.texel_m;
 }
 
-fn visibility_in(index: u32, point: vec3f, normal: vec3f, pixel_size_m: f32) -> f32 {
+fn visibility_in(index: u32, point: vec3f, normal: vec3f, relative: vec3f) -> f32 {
     let cascade = frame.cascades[index];
     let lifted = point - cascade.center + normal * (lift(normal.z) * cascade.texel_m);
     let flip = vec2f(1.0, -1.0);
     let at = vec3f(lifted.xy * flip / cascade.texel_m + frame.cascade_side / 2.0, lifted.z / cascade.depth_m + 0.5);
     let depth_per_texel = cascade.texel_m / cascade.depth_m;
     let slope = -normal.xy * flip / max(normal.z, 0.01) * depth_per_texel;
-    let lit = filter_shadow(Lookup(at, index, slope, depth_per_texel, 0.05 + 0.5 * pixel_size_m / cascade.texel_m), SEALED);
+    let doubt = 0.1 + 0.7 * pixel_m(relative) / cascade.texel_m;
+    let to_eye = in_light(toward_eye(relative)) * vec3f(flip, 1.0);
+    let lit = filter_shadow(Lookup(at, index, slope, depth_per_texel, doubt, to_eye), SEALED);
     return select(1.0, lit, covers(cascade, lifted.xy, 3.0));
 }
 
@@ -32,7 +34,7 @@ fn visibility_in(index: u32, point: vec3f, normal: vec3f, pixel_size_m: f32) -> 
 fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
     let point = in_light(relative);
     if !SEALED {
-        return visibility_in(0u, point, in_light(normal), 0.0);
+        return visibility_in(0u, point, in_light(normal), relative);
     }
     // What water shows can be out of the camera's view, and so out of the cascade for its depth.
     let depth_m = dot(frame.camera_plane, vec4f(relative, 1.0));
@@ -50,7 +52,7 @@ fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
     var lit = 1.0;
     // A loop, since a software rasteriser runs both sides of a branch.
     for (var index = first; index < min(first + select(1u, 2u, fade > 0.0), frame.cascade_count); index++) {
-        lit = mix(lit, visibility_in(index, point, in_light(normal), pixel_m(relative)), select(fade, 1.0, index == first));
+        lit = mix(lit, visibility_in(index, point, in_light(normal), relative), select(fade, 1.0, index == first));
     }
     return lit;
 }

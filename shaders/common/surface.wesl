@@ -28,14 +28,18 @@ struct Axes {
     // Of the triangle itself.
     flat: vec3f,
     to_eye: vec3f,
-    // How far along the surface the next pixel can be.
-    footprint_m: f32,
+    // On the ray through the pixel's centre, a little nearer than any of the pixel's samples.
+    nearest: vec3f,
 }
 
 fn axes_of(in: Varyings, is_front: bool) -> Axes {
     var axes: Axes;
     axes.to_eye = toward_eye(in.relative);
-    axes.footprint_m = max(length(dpdx(in.relative)), length(dpdy(in.relative)));
+    // The centre can lie beyond a wall that hides the rest of the pixel, or far off a triangle that is seen edge on. One
+    // over depth is a plane across the picture, so it stays true there.
+    let depth_change = frame.orthographic * fwidth(dot(in.relative, frame.back));
+    let nearest = in.relative * (in.clip.w / (in.clip.w + 0.7 * fwidth(in.clip.w))) + 0.7 * depth_change * frame.back;
+    axes.nearest = nearest + toward_eye(nearest) * (2.0 * pixel_m(nearest));
     // Which way the cross product points depends on the backend; the side in view faces the eye.
     let across = cross(unit_or(dpdy(in.relative), vec3f(0.0)), unit_or(dpdx(in.relative), vec3f(0.0)));
     let plane = unit_or(across, axes.to_eye);
@@ -73,8 +77,7 @@ fn mapped_normal(axes: Axes, uvs: Uvs, detail_mask: f32, is_front: bool) -> vec3
 fn receiver_of(relative: vec3f, axes: Axes, is_front: bool, is_lit_as_front: bool) -> Receiver {
     let side = select(-1.0, 1.0, is_front || (is_lit_as_front && !SEALED));
     let rounded = normalize(axes.normal);
-    // A pixel's centre can lie beyond a wall that hides the rest of it. Back along the ray is always on this side.
-    let point = relative + axes.to_eye * (f32(SEALED) * min(0.5 * axes.footprint_m, 16.0 * pixel_m(relative)));
+    let point = select(relative, axes.nearest, SEALED);
     return Receiver(point, side * axes.flat, side * select(axes.flat, rounded, dot(rounded, axes.flat) >= 0.0));
 }
 

@@ -32,6 +32,9 @@ fn phase(direction: vec2f, per_m: f32, at: vec2f, index: i32) -> f32 {
 fn waves_at(water: Water, relative: vec2f, step_x: vec2f, step_y: vec2f) -> Waves {
     var waves: Waves;
     var at = upstream(water, relative);
+    // Long, slow bends in the crests hide the pattern where only the longest waves are left.
+    let bends = 2.0 * PI * fract(mat2x2f(0.043, -0.071, 0.059, 0.031) * at / water.wave_length_m);
+    at += 0.9 * water.wave_length_m * sin(bends + 1.5 * sin(bends.yx));
     var direction = vec2f(0.8, 0.6);
     var per_m = 1.0 / water.wave_length_m;
     var steepness = min(0.62 * PI * water.wave_height_m * per_m, 0.3);
@@ -55,24 +58,38 @@ fn waves_at(water: Water, relative: vec2f, step_x: vec2f, step_y: vec2f) -> Wave
     return waves;
 }
 
-// How the waves gather sunlight that has gone `path_m` from where it entered, with a mean of about 1. Light crowds where
-// the map from the surface to the bed folds over, so it is taken as one over that map's determinant.
-fn caustics_at(water: Water, entry: vec2f, path_m: f32, blur_m: f32, count: i32) -> vec3f {
-    var at = upstream(water, entry);
+// The slope and the curvature of ripples that are all curved alike.
+struct Ripples {
+    slope: vec2f,
+    curvature: vec3f,
+}
+
+fn ripples_at(at: vec2f, first_per_m: f32, count: i32) -> Ripples {
+    var ripples: Ripples;
     var direction = vec2f(0.8, 0.6);
-    var per_m = 2.2 / water.wave_length_m;
-    var curvature = vec3f(0.0);
+    var per_m = first_per_m;
     for (var index = 0; index < count; index++) {
-        let angle = phase(direction, 0.25 * per_m, 4.0 * at, index);
-        curvature += sin(angle) * vec3f(direction * direction, direction.x * direction.y);
-        at += direction * (0.06 * cos(angle) / per_m);
+        // At their true speed they would only flicker.
+        let angle = phase(direction, per_m / 16.0, 16.0 * at, index);
+        ripples.slope += direction * (cos(angle) / (2.0 * PI * per_m));
+        ripples.curvature += sin(angle) * vec3f(direction * direction, direction.x * direction.y);
         direction = TURN * direction;
         per_m *= 1.09;
     }
-    let bending = (1.0 - 1.0 / water.ior) * (1.0 + 0.1 * water.dispersion * vec3f(-1.0, 0.0, 1.0));
-    let focus = 0.55 * (1.0 - exp(-bending * (1200.0 * path_m * water.wave_height_m / square(water.wave_length_m))));
+    return ripples;
+}
+
+// How ripples gather sunlight that has gone `path_m` from `entry`, with a mean of about 1. One step back along the
+// slope finds where it really entered, and its brightness is one over how much the way down has spread it.
+fn caustics_at(water: Water, entry: vec2f, path_m: f32, blur_m: f32, count: i32) -> vec3f {
+    let at = upstream(water, entry);
+    let per_m = 3.2 / water.wave_length_m;
+    let bending = 1200.0 * (1.0 - 1.0 / water.ior) * path_m * water.wave_height_m / square(water.wave_length_m);
+    let depth = 0.36 * (1.0 - exp(-bending));
+    let curvature = ripples_at(at - depth * ripples_at(at, per_m, count).slope, per_m, count).curvature;
+    let focus = depth * (1.0 + 0.1 * water.dispersion * vec3f(-1.0, 0.0, 1.0));
     let area = (1.0 - focus * curvature.x) * (1.0 - focus * curvature.y) - focus * focus * square(curvature.z);
-    let gathered = 0.72 * inverseSqrt(area * area + 0.035);
+    let gathered = inverseSqrt(area * area + 0.02) / (0.99 + 1.3 * focus * focus);
     let sharpness = saturate(1.5 - 5.0 * blur_m * per_m) / (1.0 + square(path_m / (5.0 * water.wave_length_m)));
-    return max(mix(vec3f(1.0), gathered, water.caustics * sharpness * focus / 0.55), vec3f(0.0));
+    return max(mix(vec3f(1.0), gathered, water.caustics * sharpness), vec3f(0.0));
 }

@@ -60,7 +60,11 @@ pub(super) fn complete(scene: &mut Scene) {
         found.push(usual);
     }
     for expression in found.into_iter().filter(|expression| !expression.is_empty()) {
-        match find_expression(&scene.expressions, &expression.name).map(|own| &mut scene.expressions[own]) {
+        let same = find_expression(&scene.expressions, &expression.name);
+        match same
+            .filter(|&own| scene.expressions[own].layer() == expression.layer())
+            .map(|own| &mut scene.expressions[own])
+        {
             Some(own)
                 if own.is_empty()
                     || own.place.is_none() && !expression.is_guessed && !own.has_shapes_of(&expression) =>

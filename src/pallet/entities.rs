@@ -1,5 +1,6 @@
 //! A map's entities: read one by one, so that a bad one costs only itself, and then hung from their parents.
 
+use std::cell::Cell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
@@ -24,7 +25,11 @@ struct Written {
 type Hung = Option<(Affine3A, Option<usize>)>;
 
 /// The entity with each name, or `None` where several have it.
-struct Names<'a>(HashMap<&'a str, Option<usize>>);
+struct Names<'a> {
+    indices: HashMap<&'a str, Option<usize>>,
+    /// Only the first few are worth a search for a near name.
+    misses: Cell<u32>,
+}
 
 /// Each object's index in the map, by the file that names it and the reference, and then by its own file.
 #[derive(Default)]
@@ -148,20 +153,21 @@ impl<'a> Names<'a> {
         {
             names.entry(name).and_modify(|own| *own = None).or_insert(Some(index));
         }
-        Self(names)
+        Self { indices: names, misses: Cell::new(0) }
     }
 
-    /// `found` is what has been reported so far: only the first few faults are worth a search for a near name.
-    fn find(&self, name: &str, found: &Diagnostics) -> Result<usize> {
-        let (message, remedy) = match self.0.get(name) {
+    fn find(&self, name: &str) -> Result<usize> {
+        let (message, remedy) = match self.indices.get(name) {
             Some(Some(index)) => return Ok(*index),
             Some(None) => {
                 (format!("several entities are called `{name}`"), "give this one a name of its own".to_owned())
             }
-            None if found.len() >= 10 => (format!("no entity is called `{name}`"), "correct the name".to_owned()),
+            None if self.misses.replace(self.misses.get() + 1) >= 10 => {
+                (format!("no entity is called `{name}`"), "correct the name".to_owned())
+            }
             None => (
                 format!("no entity is called `{name}`"),
-                suggest(name, std::collections::BTreeSet::from_iter(self.0.keys())),
+                suggest(name, std::collections::BTreeSet::from_iter(self.indices.keys())),
             ),
         };
         Err(Diagnostic::error(Code::BadTarget, message, remedy))
@@ -178,7 +184,7 @@ fn hang(written: &[Written], names: &Names<'_>, found: &mut Diagnostics) -> Resu
         while let Some(index) = next.filter(|&index| !std::mem::replace(&mut is_met[index], true)) {
             waiting.push(index);
             let parent = written[index].placing.parent.as_ref();
-            let parent = parent.map(|own| names.find(&own.value, found).map_err(|error| error.at(&own.place)));
+            let parent = parent.map(|own| names.find(&own.value).map_err(|error| error.at(&own.place)));
             is_sound = parent.as_ref().is_none_or(Result::is_ok);
             next = parent.and_then(|parent| found.ok(parent));
         }
@@ -213,7 +219,7 @@ fn aim(written: &Written, names: &Names<'_>, hung: &[Hung], found: &mut Diagnost
     match &target.value {
         Aim::Point(point) => Some((*point).into()),
         Aim::Entity(name) => {
-            let entity = names.find(name, found).map_err(|error| error.at(&target.place));
+            let entity = names.find(name).map_err(|error| error.at(&target.place));
             hung[found.ok(entity)?].map(|(world, _)| world.translation.into())
         }
     }

@@ -121,8 +121,10 @@ impl Loader<'_> {
         let (.., scale) = Transform::Matrix(scene.world_from(parent)).parts();
         let unscale = Some(scale.abs().recip())
             .filter(|unscale| unscale.is_finite() && !unscale.abs_diff_eq(glam::Vec3::ONE, 1e-6));
-        for node in &mut object.nodes {
+        let units_m = object.node_units_m();
+        for (node, unit_m) in object.nodes.iter_mut().zip(units_m) {
             if let (None, Some(unscale)) = (node.parent, unscale) {
+                node.unit_m = Some(unit_m);
                 node.transform = Transform::Matrix(Affine3A::from_scale(unscale) * node.transform.matrix());
             }
             node.role = node.role.take().or_else(|| import.role.clone());

@@ -63,7 +63,8 @@ impl<'a> View<'a> {
         Some((corner, size.map(|side| side.next_multiple_of(STEP))))
     }
 
-    /// With only what is on the far side of a level plane, which becomes its near plane (Lengyel, 2005).
+    /// With only what is on the far side of a level plane, which becomes its near plane (Lengyel, 2005). The cut
+    /// is made a pixel or two short, so that no gap opens along a shore.
     #[must_use]
     pub fn beyond(self, level_y: f32, scene: Bounds) -> Self {
         let Viewpoint { eye, near_m, .. } = self.viewpoint;
@@ -81,9 +82,10 @@ impl<'a> View<'a> {
         } else {
             rises.into_iter().fold(0.0, f32::max)
         };
-        let plane = (Vec3::Y * side).extend(-to_plane) / (1.05 * farthest + 1e-3);
         let mut rows = self.uncut.transpose();
-        rows.z_axis = rows.w_axis - plane;
+        let short = 3.0 / (self.size.y as f32 * rows.y_axis.truncate().dot(self.viewpoint.world_from_view.y_axis));
+        let plane = (Vec3::Y * side).extend(-to_plane) + short * rows.w_axis;
+        rows.z_axis = rows.w_axis - plane / (1.05 * (farthest + short) + 1e-3);
         Self { frustum: Frustum::new(eye, rows.transpose()), ..self }
     }
 }

@@ -83,7 +83,7 @@ impl Scene {
         for node in &self.nodes {
             let scale = node.rest.unwrap_or(node.transform).matrix().matrix3.determinant().abs().cbrt();
             let own = if scale.is_normal() && !(0.05..=20.0).contains(&scale) { scale } else { 1.0 };
-            units.push(node.parent.map_or(1.0, |parent| units[parent]) * own);
+            units.push(node.unit_m.unwrap_or(node.parent.map_or(1.0, |parent| units[parent]) * own));
         }
         units
     }

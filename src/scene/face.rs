@@ -105,7 +105,10 @@ impl Expression {
     pub fn layer(&self) -> Layer {
         /// The rest of VRChat's fifteen.
         const CONSONANTS: [&str; 10] = ["sil", "pp", "ff", "th", "dd", "kk", "ch", "ss", "nn", "rr"];
-        let is_among = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(&self.name));
+        // An author's own `Oh` is a mood, though a rig's is a viseme.
+        let is_named =
+            |name: &&str| *name == self.name || self.place.is_none() && name.eq_ignore_ascii_case(&self.name);
+        let is_among = |names: &[&str]| names.iter().any(is_named);
         if is_among(&[BLINK, "blinkLeft", "blinkRight"]) {
             Layer::Blink
         } else if is_among(&super::Direction::ALL.map(super::Direction::expression)) {

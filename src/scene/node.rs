@@ -17,6 +17,8 @@ pub struct Node {
     pub role: Option<String>,
     /// The transform that the model gave it, if a patch has replaced that.
     pub rest: Option<Transform>,
+    /// How many metres one unit of its space is, for the top of an imported object, whatever it hangs under.
+    pub unit_m: Option<f32>,
     /// The node is a bone that follows another of the same name, to which it yields as a target.
     pub is_follower: bool,
 }

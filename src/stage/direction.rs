@@ -1,6 +1,6 @@
 //! What a shot asks of the scenes that it shows: their motion, their faces, and what is hidden.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Input, OpenOptions};
 use crate::animate::{Animator, Motion};
@@ -19,7 +19,9 @@ pub fn choose_motion(scene: &Scene, shot: &Shot) -> Result<(Motion, Vec<File>)> 
     let Some((path, wanted)) = split_clip(name).filter(|_| !is_own(name)) else {
         return Ok((Motion::named(scene, name)?, Vec::new()));
     };
-    let source = Input::one(path.as_ref(), &OpenOptions::default())?.load()?;
+    let remedy = "name a clip, a built-in motion, or a .vrma, glTF or FBX file".to_owned();
+    let source =
+        Input::one(path.as_ref(), &OpenOptions::default()).map_err(|error| Diagnostic { remedy, ..error })?.load()?;
     Ok((retarget((&source.scene, path), wanted, scene)?, source.files))
 }
 
@@ -52,6 +54,20 @@ pub fn direct_faces(animators: &mut [&mut Animator], shot: &Shot) -> Result<()> 
     shot.shape.iter().try_for_each(|shape| to_all("--shape", &|own| own.face.pin_shape(&shape.name, shape.weight)))
 }
 
+/// A warning if `--role` names one that no accessory has.
+pub fn unknown_role(scene: &Scene, shot: &Shot) -> Option<Diagnostic> {
+    let roles =
+        || scene.with_objects().flat_map(|own| &own.nodes).filter_map(|node| node.role.as_deref()).chain(["default"]);
+    let warn = || {
+        Diagnostic::warning(
+            Code::Usage,
+            format!("--role: no accessory has the role `{}`", shot.role),
+            suggest(&shot.role, BTreeSet::from_iter(roles())),
+        )
+    };
+    roles().all(|role| role != shot.role).then(warn)
+}
+
 /// What `--hide` names.
 #[derive(Default)]
 pub struct Hidden {
@@ -74,7 +90,7 @@ impl Hidden {
                 (Err(error), None) => return Err(error.about("--hide")),
                 (Err(error), Some(map)) => {
                     let names = map.entities.iter().map(|own| &own.name).chain(scene.nodes.iter().map(|own| &own.name));
-                    let remedy = suggest(target, std::collections::BTreeSet::from_iter(names));
+                    let remedy = suggest(target, BTreeSet::from_iter(names));
                     return Err(Diagnostic { remedy, ..error }.about("--hide"));
                 }
             }

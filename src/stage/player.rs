@@ -3,13 +3,13 @@
 use glam::{Affine3A, Vec3};
 
 use super::cast::Cast;
-use super::direction::{Hidden, choose_motion, direct_faces};
+use super::direction::{Hidden, choose_motion, direct_faces, unknown_role};
 use super::posed::Crowd;
 use super::poser::Poser;
 use super::{Asset, HeadView, Posed, Stance, Viewpoint};
 use crate::animate::{Animator, Look, OfferedFace, Pose, Surroundings};
 use crate::avatar::{Skeleton, fit_colliders};
-use crate::diagnostic::{Diagnostics, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::scene::{Bone, ColliderShape, Scene, Shared};
 use crate::shot::{LookAt, Shot, Vector, View};
 use crate::source::File;
@@ -33,6 +33,7 @@ pub struct Player {
     /// In the head bone's space: the skull's centre, and a point on it.
     skull: Option<[Vec3; 2]>,
     panels: u32,
+    unknown_role: Option<Diagnostic>,
 }
 
 /// What one of a map's instances shows.
@@ -69,6 +70,7 @@ impl Player {
             skull: matches!(shot.view, View::Face | View::FirstPerson).then(|| skull(scene)).flatten(),
             panels: shot.profiles()?.list().len() as u32,
             at_start: animator.clone(),
+            unknown_role: unknown_role(scene, shot),
             unseeing: None,
             shown: None,
             animator,
@@ -86,6 +88,7 @@ impl Player {
             .diagnostics
             .iter()
             .chain(self.cast.diagnostics.iter())
+            .chain(&self.unknown_role)
             .map(|fault| fault.clone().in_file(&self.asset.input));
         self.asset.diagnostics.iter().cloned().chain(lost).collect()
     }

@@ -166,3 +166,15 @@ fn every_avatar_walks_and_those_with_eyes_look_at_the_camera() {
         assert_eq!(left != right, has_eyes, "{name}");
     }
 }
+
+/// three-vrm leaves this chain's first tail 5 mm inside the sphere, and so its tip 11.5 mm from ours.
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn a_vrm_chain_whose_root_is_inside_its_collider_keeps_its_tails_outside() {
+    let scene = crate::humanoid::load(&corpus("avatars/vrm1_tests/springbone_collider_sphere_x0p02_r0p05.vrm"));
+    let mut animator = crate::humanoid::still(&scene);
+    animator.seek(10.0, Default::default());
+    let at = |name| crate::humanoid::position(&scene, &animator.pose(), name);
+    assert!((at("spring_joint_1").distance(at("head") + glam::Vec3::new(0.02, -0.1, 0.0)) - 0.07).abs() < 2e-4);
+    assert!(at("spring_joint_3").distance(glam::Vec3::new(-0.076, 1.1885, 0.0)) < 0.012);
+}

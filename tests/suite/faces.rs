@@ -177,3 +177,12 @@ fn check_finds_each_breach_of_the_face_contract() {
         assert!(report.contains(words), "`{words}` is not in {report}");
     }
 }
+
+#[test]
+fn an_expression_that_is_called_like_a_viseme_is_still_absolute_and_an_unknown_role_is_named() {
+    let folder = fox(json!({ "expressions": { "Aa": { "shapes": { "Frown": 1 } } } }));
+    let shapes =
+        folder.info("fox.dh-avatar --expression Joy --expression Aa@1 --expression aa --time 2")["shapes"].take();
+    assert_eq!([&shapes["Smile"], &shapes["Frown"], &shapes["vrc.v_aa"]], [0.0, 1.0, 1.0]);
+    folder.run("info fox.dh-avatar --role minig").expect(0, &["no accessory has the role `minig`"]);
+}

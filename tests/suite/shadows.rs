@@ -27,7 +27,7 @@ fn a_closed_room_of_one_sided_walls_takes_no_sunlight() {
         let grazing = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE, Vec3::ONE.with_z(0.0), Vec3::new(0.02, 1.0, 0.01)];
         let mut leaks = Vec::new();
         for sun in seeded.into_iter().chain(grazing) {
-            for _ in 0..3 {
+            for _ in 0..5 {
                 let (eye, corner) = (Vec3::Y * 2.0 + dice.vector(1.7), Vec3::Y * 2.0 + 2.0 * dice.vector(1.0).signum());
                 let view = format!("--sun {} --eye {} --target {}", text(sun), text(eye), text(corner));
                 let brightest = light_of(&stage, &shot(&format!("{options} {view}"))).brightest();
@@ -98,14 +98,15 @@ fn shadows_do_not_shimmer_as_the_camera_moves() {
         first.pixels().filter(|pixel| (0.1..0.9).contains(&pixel[0])).count() > 100,
         "there are no edges to shimmer"
     );
-    for pixels in [1, 7, 30] {
-        let moved = view(pixels);
+    // Far enough for the cascade to move several times.
+    (1..=40).map(view).fold(first, |before, now| {
         let changes = (0..64)
-            .flat_map(|y| (pixels..64).map(move |x| (x, y)))
-            .map(|(x, y)| (first[(x, y)][0] - moved[(x - pixels, y)][0]).abs());
+            .flat_map(|y| (1..64).map(move |x| (x, y)))
+            .map(|(x, y)| (before[(x, y)][0] - now[(x - 1, y)][0]).abs());
         let worst = changes.fold(0.0, f32::max);
-        assert!(worst < 0.08, "after {pixels} pixels a point's shadow changed by {worst}");
-    }
+        assert!(worst < 0.02, "in one step a point's shadow changed by {worst}");
+        now
+    });
 }
 
 #[test]
@@ -177,7 +178,7 @@ fn a_lamp_in_a_closed_room_lights_nothing_outside_and_all_of_the_inside() {
     place.room(Vec3::Y, 2.0, 1.0);
     place.square("quad", [0.0, -0.001, 0.0], Vec3::Y, 20.0);
     place.add("light", json!({ "position": [0.3, 1.2, -0.4], "intensity": 5, "shadows": true }));
-    let outside = place.light(&format!("{ABOVE} --size 128x128"));
+    let outside = place.light("--eye 0,200,0 --fov 1.1459 --size 128x128");
     let is_outside = |at: u32| !(31..97).contains(&at);
     assert!(outside.image.enumerate_pixels().all(|(x, y, pixel)| pixel[0] == 0.0 || !(is_outside(x) || is_outside(y))));
 

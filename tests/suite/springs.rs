@@ -282,3 +282,23 @@ fn a_seek_gives_what_whole_ticks_give() {
     animator.seek(128.0 * TICK_S, Surroundings::default());
     assert_eq!(animator.pose(), stepped);
 }
+
+#[test]
+fn an_accessorys_springs_keep_their_size_under_an_armature_of_any_scale() {
+    let sag = |scale: f32| {
+        let folder = Humanoid::default().model().pallet(json!({ "patches": [
+            { "$type": "dh.set-transform", "target": "Armature", "scale": [scale, scale, scale] },
+            { "$type": "dh.import-object", "path": "tail.dh-obj", "parent": "Head" },
+        ] }));
+        let spring = json!({ "$type": "dh.springBone", "target": "Tail0", "gravity": [0, -7, 0], "colliders": [] });
+        let object = json!({ "patches": [{ "$type": "dh.import-model", "path": "tail.glb" }], "components": [spring] });
+        folder.write("tail.glb", tail().glb());
+        folder.write("tail.dh-obj", object.to_string());
+        let scene = load(&folder.path("fox.dh-avatar"));
+        let pose = played(still(&scene), 60, 5, |_| Affine3A::IDENTITY).pop().unwrap();
+        position(&scene, &pose, "Tail1") - position(&scene, &pose, "Tail0")
+    };
+    for scale in [0.01, 1.0, 100.0] {
+        assert!(sag(scale).distance(Vec3::new(0.0, -1.0, -1.0).normalize() * 0.1) < 1e-3, "{}", sag(scale));
+    }
+}

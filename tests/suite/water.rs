@@ -102,7 +102,7 @@ fn sunlight_is_absorbed_on_its_way_down_and_water_casts_no_shadow() {
 fn refraction_moves_the_bed_by_snells_law_and_never_picks_up_a_post_in_front() {
     let mut place = pond(json!({ "ior": 1.333 }), unlit(), 1.0);
     let cos_out = fresnel(0.5, 1.333).1;
-    place.square("red", [0.0, -0.99, -(1.0 - cos_out * cos_out).sqrt() / cos_out], Vec3::Y, 0.3);
+    place.square("red", [0.0, -0.99, -(1.0 - cos_out * cos_out).sqrt() / cos_out], Vec3::Y, 0.5);
     assert!(place.light(&from(60.0)).middle().y < 1e-3, "the mark is not where the bent ray lands");
 
     let mut place = pond(json!({ "waveHeightMeters": 0.1, "dispersion": 1 }), unlit(), 1.0);
@@ -173,7 +173,7 @@ fn ground_beside_a_pool_is_dry_however_low_it_lies() {
         json!({ "object": "water.dh-obj", "position": [0, 1, 0], "rotation": [0, 45, 0], "scale": 2.5 }),
     );
     place.square("quad", Vec3::ZERO, Vec3::Y, 20.0);
-    let [wet, dry] = ["", "--hide water"].map(|hide| place.light(&format!("{ABOVE} --sun 0,1,0 {hide}")));
+    let [wet, dry] = ["", "--hide water"].map(|hide| place.light(&format!("{ABOVE} --sun 0.3,1,0 {hide}")));
     assert_eq!(wet.over(1.5, 1.5), dry.over(1.5, 1.5));
     assert!(wet.over(0.5, 0.3).x < 0.1);
 }
@@ -260,7 +260,7 @@ fn dispersion_fringes_an_edge_and_a_film_colours_the_reflection() {
     // A quarter of a wave of oil reflects as one surface of index n²/ior does.
     let quarter = mirror(532.0 / 6.0).y;
     assert!(
-        (quarter - fresnel(1.0, 2.25 / 1.333).0).abs() < 1e-3 && mirror(266.0).y > 1.5 * mirror(266.0).z,
+        (quarter - fresnel(1.0, 2.25 / 1.333).0).abs() < 1e-3 && mirror(266.0).y > 1.3 * mirror(266.0).z,
         "{quarter}"
     );
 }

@@ -6,7 +6,7 @@ use super::Acting;
 use super::clip::Playback;
 use crate::animate::tree::Tree;
 use crate::avatar::Skeleton;
-use crate::scene::{Bone, Clip, FaceDrivers, PerBone, Scene, Transform};
+use crate::scene::{Bone, Clip, FaceDrivers, PerBone, Scene, Side, Transform};
 
 /// In body space, so it depends on neither a skeleton's rest pose nor its bones' axes.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +58,14 @@ impl Performer {
         };
         let hips = Vec3::from(body_from_world * tree.world_from(nodes[Bone::Hips]).translation);
         let hips_offset = (hips - self.skeleton.standing_hips()) / self.skeleton.leg_length_m();
-        BodyPose { turns: nodes.iter().map(turn).collect(), hips_offset }
+        let mut turns: PerBone<Quat> = nodes.iter().map(turn).collect();
+        // A finger that the performer lacks curls with the one beside it, or it would stick out of a fist.
+        for [_, fingers @ ..] in Side::BOTH.map(Bone::fingers) {
+            for [beside, own] in fingers.array_windows() {
+                own.iter().zip(beside).for_each(|(&bone, &beside)| turns[bone] = turns[bone].or(turns[beside]));
+            }
+        }
+        BodyPose { turns, hips_offset }
     }
 
     pub fn act(&self, time_s: f64) -> Acting<'_> {
