@@ -1,6 +1,7 @@
 //! Writes the generated files of `assets/`: `cargo run --example generate-assets`.
 
 mod avatar;
+mod cove;
 mod fgd;
 mod gltf_writer;
 mod patterns;
@@ -24,6 +25,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, image) in avatar.textures {
         // Flat colours compress best unfiltered.
         write_png(&assets.join(format!("demo/textures/avatar/{name}.png")), &image, FilterType::NoFilter)?;
+    }
+    for (path, bytes) in cove::build()? {
+        fs::write(assets.join("demo").join(path), bytes)?;
     }
     Ok(())
 }
