@@ -29,5 +29,7 @@ fn foam_cover(water: Water, relative: vec2f, depth_m: f32, footprint_m: f32) -> 
     // From afar the lace is only its mean.
     let blur = saturate(5.0 * footprint_m);
     let cover = saturate((1.05 * nearness * nearness - mix(lace, 0.42, blur)) / mix(0.14, 0.9, blur) + 0.5);
-    return select(0.0, 0.92 * cover * saturate(5.0 * nearness), water.foam_width_m > 0.0);
+    // It thins into bubbles, and fades where it has run up the shore.
+    let thickness = mix(0.55 + 0.45 * saturate(2.2 * (nearness - lace)), 0.85, blur) * saturate(0.35 + 14.0 * (1.0 - nearness));
+    return select(0.0, cover * thickness * saturate(5.0 * nearness), water.foam_width_m > 0.0);
 }

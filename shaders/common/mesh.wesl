@@ -3,6 +3,7 @@
 import package::common::frame::frame;
 import package::common::material::transform_uv;
 import package::common::math::{largest, unit_or};
+import package::common::veil::apparent;
 
 struct Vertex {
     // The instance's matrix, by columns.
@@ -43,7 +44,7 @@ fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
     let linear = mat3x3f(in.x_axis, in.y_axis, in.z_axis);
     let relative = linear * in.position + (in.origin.xyz - frame.eye);
     var out: Varyings;
-    out.clip = clip_from_relative * vec4f(relative, 1.0);
+    out.clip = clip_from_relative * vec4f(apparent(relative), 1.0);
     @if(!DEPTH_ONLY) {
         out.relative = relative;
     }

@@ -1,6 +1,6 @@
 // Looks a point up in the sun's cascades.
 
-import package::common::frame::{Cascade, frame, pixel_m, toward_eye};
+import package::common::frame::{frame, pixel_m, toward_eye};
 import package::common::shadow_filter::{Lookup, filter_shadow, lift};
 
 // The sun's maps are cascades, and are read with the sealed filter.
@@ -8,16 +8,15 @@ override SEALED = false;
 
 // Each cascade fades into the next over the last of its reach.
 const FADE = 0.12;
+// As in `src/stage/shadow/sun.rs`.
+const GROWTH = 2.5;
 
 fn in_light(vector: vec3f) -> vec3f {
     return vec3f(dot(vector, frame.shadow_right), dot(vector, frame.shadow_up), dot(vector, frame.to_sun));
 }
 
-fn covers(cascade: Cascade, offset: vec2f, border_texels: f32) -> bool {
-    return max(abs(offset.x), abs(offset.y)) < (frame.cascade_side / 2.0 - border_texels) * cascade.texel_m;
-}
-
-fn visibility_in(index: u32, point: vec3f, normal: vec3f, relative: vec3f) -> f32 {
+// How much of the sun one cascade lets through, and whether it covers the point.
+fn visibility_in(index: u32, point: vec3f, normal: vec3f, relative: vec3f) -> vec2f {
     let cascade = frame.cascades[index];
     let lifted = point - cascade.center + normal * (lift(normal.z) * cascade.texel_m);
     let flip = vec2f(1.0, -1.0);
@@ -27,32 +26,27 @@ fn visibility_in(index: u32, point: vec3f, normal: vec3f, relative: vec3f) -> f3
     let doubt = 0.1 + 0.7 * pixel_m(relative) / cascade.texel_m;
     let to_eye = in_light(toward_eye(relative)) * vec3f(flip, 1.0);
     let lit = filter_shadow(Lookup(at, index, slope, depth_per_texel, doubt, to_eye), SEALED);
-    return select(1.0, lit, covers(cascade, lifted.xy, 3.0));
+    return vec2f(lit, f32(max(abs(lifted.x), abs(lifted.y)) < (frame.cascade_side / 2.0 - 3.0) * cascade.texel_m));
 }
 
 // How much of the sun reaches a point. `normal` is the surface's own, on the side that is being lit.
 fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
     let point = in_light(relative);
     if !SEALED {
-        return visibility_in(0u, point, in_light(normal), relative);
+        let only = visibility_in(0u, point, in_light(normal), relative);
+        return mix(1.0, only.x, only.y);
     }
-    // What water shows can be out of the camera's view, and so out of the cascade for its depth.
-    let depth_m = dot(frame.camera_plane, vec4f(relative, 1.0));
-    var first = frame.cascade_count;
-    var fade = 0.0;
-    for (var index = frame.cascade_count; index > 0u; index--) {
-        let cascade = frame.cascades[index - 1u];
-        let is_last = index == frame.cascade_count;
-        let is_inside = covers(cascade, point.xy - cascade.center.xy, 5.0);
-        if is_last || (is_inside && depth_m < cascade.end_m) {
-            first = index - 1u;
-            fade = select(saturate(1.0 + (depth_m / cascade.end_m - 1.0) / FADE), 0.0, is_last);
-        }
-    }
+    let rung = max(log(max(dot(frame.camera_plane, vec4f(relative, 1.0)), 1e-9) / frame.cascades[0].end_m) / log(GROWTH) + 1.0, 0.0);
     var lit = 1.0;
-    // A loop, since a software rasteriser runs both sides of a branch.
-    for (var index = first; index < min(first + select(1u, 2u, fade > 0.0), frame.cascade_count); index++) {
-        lit = mix(lit, visibility_in(index, point, in_light(normal), relative), select(fade, 1.0, index == first));
+    var left = 1.0;
+    var share = saturate((1.0 - fract(rung)) / FADE);
+    // What water shows can be out of the camera's view, and so out of the cascade for its depth.
+    for (var index = min(u32(rung), frame.cascade_count - 1u); index < frame.cascade_count && left > 0.0; index++) {
+        let own = visibility_in(index, point, in_light(normal), relative);
+        let used = own.y * select(share, 1.0, index + 1u == frame.cascade_count);
+        lit -= left * used * (1.0 - own.x);
+        left *= 1.0 - used;
+        share = 1.0;
     }
-    return lit;
+    return select(0.0, lit, lit > 1e-5);
 }

@@ -9,7 +9,7 @@ import package::common::math::unit_or;
 import package::common::mesh::Varyings;
 import package::common::submerged::sunlight_under_water;
 import package::common::sun_shadow::{SEALED, sun_visibility};
-import package::common::veil::{HAS_WATER, veil};
+import package::common::veil::{HAS_WATER, leaving, veil};
 import package::profile::back_normal;
 
 override HAS_SUN = false;
@@ -34,7 +34,7 @@ struct Axes {
 
 fn axes_of(in: Varyings, is_front: bool) -> Axes {
     var axes: Axes;
-    axes.to_eye = toward_eye(in.relative);
+    axes.to_eye = leaving(in.relative);
     // The centre can lie beyond a wall that hides the rest of the pixel, or far off a triangle that is seen edge on. One
     // over depth is a plane across the picture, so it stays true there.
     let depth_change = frame.orthographic * fwidth(dot(in.relative, frame.back));

@@ -13,24 +13,62 @@ struct Veil {
     added: vec3f,
 }
 
-// The length in water of the ray that reaches a point, bent where it crosses a level surface.
-fn path_in_water(relative: vec3f, level: f32, ior: f32) -> f32 {
+// The tangent of a ray's angle from the vertical in the air, and how much of that is left once it is in the water.
+struct Bend {
+    in_air: f32,
+    shrink: f32,
+}
+
+fn bend_at(in_air: f32, ior: f32) -> Bend {
+    return Bend(in_air, inverseSqrt(square(ior) + (square(ior) - 1.0) * square(in_air)));
+}
+
+// Of the ray from an eye above a level surface to a point under it: Snell's law by Newton's method, which rises to the
+// root from the straight ray.
+fn bend_of(relative: vec3f, level: f32, ior: f32) -> Bend {
     let sunk_m = max(level - relative.y, 0.0);
-    if frame.orthographic > 0.0 {
-        return sunk_m * inverseSqrt(max(1.0 - (1.0 - square(frame.back.y)) / square(ior), 1e-6));
-    }
-    if level >= 0.0 {
-        return length(relative) * select(level / relative.y, 1.0, relative.y <= level);
-    }
-    // Snell's law, by Newton's method on the tangent of the ray in the air. It rises to the root from the straight ray's.
+    let height_m = max(-level, 1e-6);
     let across_m = length(relative.xz);
-    var in_air = across_m / (sunk_m - level);
-    var shrink = 1.0;
-    for (var step = 0; step < 4; step++) {
-        shrink = inverseSqrt(square(ior) + (square(ior) - 1.0) * square(in_air));
-        in_air += (across_m - in_air * (sunk_m * shrink - level)) / (sunk_m * square(ior * shrink) * shrink - level);
+    var in_air = across_m / (sunk_m + height_m);
+    in_air += newton_step(bend_at(in_air, ior), across_m, sunk_m, height_m, ior);
+    in_air += newton_step(bend_at(in_air, ior), across_m, sunk_m, height_m, ior);
+    in_air += newton_step(bend_at(in_air, ior), across_m, sunk_m, height_m, ior);
+    in_air += newton_step(bend_at(in_air, ior), across_m, sunk_m, height_m, ior);
+    return bend_at(select(in_air, length(frame.back.xz) / max(abs(frame.back.y), 1e-6), frame.orthographic > 0.0), ior);
+}
+
+fn newton_step(bend: Bend, across_m: f32, sunk_m: f32, height_m: f32, ior: f32) -> f32 {
+    let rate = sunk_m * square(ior * bend.shrink) * bend.shrink + height_m;
+    return (across_m - bend.in_air * (sunk_m * bend.shrink + height_m)) / rate;
+}
+
+// Where a point appears to be. Above the surface it goes on in the same way, so that a triangle which crosses it is not bent.
+fn apparent(relative: vec3f) -> vec3f {
+    if HAS_WATER {
+        let level = frame.medium.level;
+        let y = level + (relative.y - level) * bend_of(relative, level, frame.medium.ior).shrink;
+        return vec3f(relative.x, select(relative.y, y, frame.medium.ior > 1.0), relative.z);
     }
-    return sunk_m * sqrt(1.0 + square(in_air) / (square(ior) + (square(ior) - 1.0) * square(in_air)));
+    return relative;
+}
+
+// The direction in which light leaves a point for the eye.
+fn leaving(relative: vec3f) -> vec3f {
+    let straight = toward_eye(relative);
+    if HAS_WATER {
+        let bend = bend_of(relative, frame.medium.level, frame.medium.ior);
+        let across = straight.xz * (bend.in_air * bend.shrink / max(length(straight.xz), 1e-9));
+        return select(straight, normalize(vec3f(across.x, 1.0, across.y)), frame.medium.ior > 1.0);
+    }
+    return straight;
+}
+
+// The length in water of the ray that reaches a point.
+fn path_in_water(relative: vec3f, level: f32, ior: f32) -> f32 {
+    let bend = bend_of(relative, level, ior);
+    let from_above = max(level - relative.y, 0.0) * sqrt(1.0 + square(bend.in_air * bend.shrink));
+    let from_within = length(relative) * select(level / relative.y, 1.0, relative.y <= level);
+    return select(from_above, from_within, level >= 0.0 && frame.orthographic == 0.0);
 }
 
 fn water_veil(relative: vec3f) -> Veil {

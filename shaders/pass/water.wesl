@@ -2,7 +2,7 @@
 // what lies beyond it itself.
 
 import package::common::beyond::{
-    Sight, bent_sight, exit_m, light_beyond, light_mirrored, pool, straight_sight, sunk_m, uv_within,
+    Sight, exit_m, light_beyond, light_mirrored, pool, shift_by, sight_at, straight_sight, sunk_m,
 };
 import package::common::brdf::{Point, ggx_distribution, smith_visibility};
 import package::common::environment::reflection;
@@ -43,6 +43,8 @@ struct Lit {
     // As it would show on a white matte surface.
     falling: vec3f,
     glints: vec3f,
+    // On foam, whose bubbles face every way.
+    on_foam: vec3f,
 }
 
 @vertex
@@ -67,7 +69,7 @@ fn add_light(sum: Lit, face: Face, to_light: vec3f, color: vec3f) -> Lit {
     let glint = reflectance(face, max(dot(face.to_eye, half), 1e-3)) * (PI * lobe * n_dot_l);
     let shown = color / frame.white;
     let facing = saturate(dot(face.calm, to_light) * (1.0 - 2.0 * pool.is_under));
-    return Lit(sum.falling + shown * facing, sum.glints + shown * glint);
+    return Lit(sum.falling + shown * facing, sum.glints + shown * glint, sum.on_foam + shown * sqrt(facing));
 }
 
 // What is behind everything, along a ray that has left the water.
@@ -75,25 +77,24 @@ fn backdrop(ray: vec3f) -> vec3f {
     return select(reflection(ray, 0.0), frame.background.rgb, frame.background.a > 0.0 && pool.is_under == 0.0);
 }
 
-fn bent_light(face: Face, straight: Sight, sight: Sight, ray: vec3f, path_m: f32) -> vec4f {
-    var seen = light_beyond(sight.uv);
-    if HAS_DISPERSION {
-        // As KHR_materials_dispersion spreads the index.
-        let spread = (face.ior - 1.0) * 0.025 * pool.water.dispersion;
-        let shift = uv_within(straight.uv, face.at + refracted_ray(face.to_eye, face.normal, face.ior + spread) * path_m)
-            - uv_within(straight.uv, face.at + ray * path_m);
-        seen = vec4f(light_beyond(sight.uv - shift).r, seen.g, light_beyond(sight.uv + shift).b, seen.a);
-    }
-    return seen;
-}
-
 // The light that comes out through the surface: behind·T(d) + deep·light·(1 − T(d)).
 fn transmitted(face: Face, straight: Sight, light: vec3f) -> vec3f {
     let ray = refracted_ray(face.to_eye, face.normal, face.ior);
-    let farthest_m = min(exit_m(face.at, ray), 2.0 * length(face.at) + 20.0);
-    let sight = bent_sight(straight, face.at, face.calm, ray, farthest_m);
+    let drawn = select(-face.to_eye, refracted_ray(face.to_eye, face.calm, face.ior), pool.is_veiled > 0.0 && face.calm.y > 0.99);
+    let straight_m = sunk_m(straight, face.at, face.calm);
+    let shift = shift_by(face.at, ray - drawn, straight_m);
+    var sight = sight_at(straight.uv + shift);
+    // What is much nearer the surface than this pixel's own sight is in front of where the ray goes.
+    let share = saturate(2.0 * sunk_m(sight, face.at, face.calm) / clamp(straight_m, 1e-4, 1.0));
+    sight = sight_at(straight.uv + shift * share);
     let path_m = clamp(sunk_m(sight, face.at, face.calm) / max(-dot(ray, face.calm), 0.05), 0.0, exit_m(face.at, ray));
-    let seen = bent_light(face, straight, sight, ray, min(path_m, farthest_m));
+    var seen = light_beyond(sight.uv);
+    if HAS_DISPERSION {
+        // As KHR_materials_dispersion spreads the index.
+        let blue = refracted_ray(face.to_eye, face.normal, face.ior + (face.ior - 1.0) * 0.025 * pool.water.dispersion);
+        let spread = shift_by(face.at, (blue - ray) * max(path_m * f32(sight.is_found), 1.0), path_m);
+        seen = vec4f(light_beyond(sight.uv - spread).r, seen.g, light_beyond(sight.uv + spread).b, seen.a);
+    }
     if pool.is_under > 0.0 {
         return seen.rgb + seen.a * backdrop(ray);
     }
@@ -150,7 +151,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
         let point = Point(normal, axes.to_eye, exp(-pool.water.extinction), 0.0, sqrt(face.alpha), 1.0, vec3f(0.0));
         return pixel(debug_color(point, vec3f(0.0), vec2f(0.0), in.relative, sunlight), 1.0, in.relative);
     }
-    var lit = Lit(pool.sky_light, vec3f(0.0));
+    var lit = Lit(pool.sky_light, vec3f(0.0), pool.sky_light);
     if HAS_SUN {
         lit = add_light(lit, face, frame.to_sun, frame.sun_color * sunlight);
     }
@@ -173,7 +174,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     var color = mix(body, mirrored(face, depth_m), reflectance(face, clamp(dot(normal, axes.to_eye), 1e-3, 1.0))) + lit.glints;
     if HAS_FOAM {
         let cover = foam_cover(pool.water, in.relative.xz, depth_m, sqrt(length(step_x) * length(step_y)));
-        color = mix(color, pool.water.foam_color * lit.falling, cover * saturate(calm.y));
+        color = mix(color, pool.water.foam_color * lit.on_foam, cover * saturate(calm.y));
     }
     return pixel(vec4f(color, 1.0), 1.0, in.relative);
 }

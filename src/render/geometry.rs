@@ -1,7 +1,7 @@
 //! Vertex and instance buffers, laid out for `shaders/common/mesh.wesl`.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3};
@@ -12,7 +12,7 @@ use super::shader::Interface;
 use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::{Geometry, Shared};
-use crate::stage::{Batch, Placement};
+use crate::stage::{Batch, Placement, Run};
 
 /// As many as the widest vertex stride has room for.
 const MOST_UV_SETS: usize = 255;
@@ -98,27 +98,51 @@ impl Instance {
     }
 }
 
+/// The vertices that a draw reads.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Vertices {
+    Stored(Shared<Geometry>),
+    /// Just the streams that a pose changes are uploaded, and every pass then reads those.
+    Deformed(Shared<Geometry>, Shared<Deformed>),
+    Cut(Shared<Geometry>),
+}
+
+impl Vertices {
+    pub fn of(Run { batch: Batch { item, .. }, cut, .. }: &Run<'_>) -> Self {
+        match (cut, &item.deformed) {
+            (Some(cut), _) => Self::Cut(cut.clone()),
+            (None, Some(deformed)) => Self::Deformed(item.geometry.clone(), deformed.clone()),
+            (None, None) => Self::Stored(item.geometry.clone()),
+        }
+    }
+
+    /// What holds the streams that it lacks.
+    fn base(&self) -> Self {
+        if let Self::Deformed(geometry, _) = self { Self::Stored(geometry.clone()) } else { self.clone() }
+    }
+}
+
 /// The buffers of whatever has been drawn of one asset.
 #[derive(Default)]
 pub struct GeometryBuffers {
-    uploaded: HashMap<Shared<Geometry>, Uploaded>,
-    /// Just the streams that a pose changes, which every pass then reads. Only the last frame's are kept.
-    deformed: HashMap<(Shared<Geometry>, Shared<Deformed>), Uploaded>,
+    uploaded: HashMap<Vertices, Uploaded>,
+    /// Those that were made for the last frame, and go unless the next draws them too.
+    fleeting: Vec<Vertices>,
     instances: Option<wgpu::Buffer>,
 }
 
 impl GeometryBuffers {
-    /// Uploads whatever of `batches` is not there yet, and a frame's instances.
-    pub fn prepare(&mut self, gpu: &Gpu, batches: &[&Batch], instances: &[Instance]) -> Result<()> {
-        let mut kept = std::mem::take(&mut self.deformed);
-        for &batch in batches {
-            if let Entry::Vacant(slot) = self.uploaded.entry(batch.item.geometry.clone()) {
-                slot.insert(upload_geometry(gpu, &batch.item.geometry)?);
-            }
-            if let Some(Entry::Vacant(slot)) = deformed_key(batch).map(|key| self.deformed.entry(key)) {
-                let (geometry, own) = slot.key();
-                let buffers = kept.remove(slot.key()).map_or_else(|| upload_deformed(gpu, geometry, own), Ok)?;
-                slot.insert(buffers);
+    /// Uploads whatever of `drawn` is not there yet, and a frame's instances.
+    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: &[Instance]) -> Result<()> {
+        self.fleeting.iter().filter(|old| !drawn.contains(old)).for_each(|old| _ = self.uploaded.remove(old));
+        self.fleeting = drawn.iter().filter(|own| !matches!(own, Vertices::Stored(_))).cloned().collect();
+        for vertices in drawn.iter().flat_map(|own| [own.base(), own.clone()]) {
+            if let Entry::Vacant(slot) = self.uploaded.entry(vertices) {
+                let buffers = match slot.key() {
+                    Vertices::Stored(geometry) | Vertices::Cut(geometry) => upload_geometry(gpu, geometry),
+                    Vertices::Deformed(geometry, deformed) => upload_deformed(gpu, geometry, deformed),
+                };
+                slot.insert(buffers?);
             }
         }
         let streams = [cast_slice(instances), &[], &[], &[], &[], &[]];
@@ -126,19 +150,17 @@ impl GeometryBuffers {
         Ok(())
     }
 
-    /// Draws some of the frame's instances as `batch`, with the pipeline that is set.
+    /// Draws some of the frame's instances, with the pipeline that is set.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        batch: &Batch,
+        vertices: &Vertices,
         instances: std::ops::Range<u32>,
         interface: Interface,
     ) {
-        let geometry = &batch.item.geometry;
-        let (stored, deformed) = (&self.uploaded[geometry], deformed_key(batch).map(|key| &self.deformed[&key]));
+        let (base, own) = (&self.uploaded[&vertices.base()], &self.uploaded[vertices]);
         let stream = |index: usize| {
-            let Uploaded { buffer, starts } =
-                deformed.filter(|own| own.starts[index] < own.starts[index + 1]).unwrap_or(stored);
+            let Uploaded { buffer, starts } = if own.starts[index] < own.starts[index + 1] { own } else { base };
             buffer.slice(starts[index]..starts[index + 1])
         };
         pass.set_index_buffer(stream(0), wgpu::IndexFormat::Uint32);
@@ -147,12 +169,8 @@ impl GeometryBuffers {
         (1..)
             .zip([1].into_iter().chain(optional))
             .for_each(|(slot, index)| pass.set_vertex_buffer(slot, stream(index)));
-        pass.draw_indexed(0..geometry.indices.len() as u32, 0, instances);
+        pass.draw_indexed(0..(base.starts[1] / 4) as u32, 0, instances);
     }
-}
-
-fn deformed_key(batch: &Batch) -> Option<(Shared<Geometry>, Shared<Deformed>)> {
-    batch.item.deformed.clone().map(|deformed| (batch.item.geometry.clone(), deformed))
 }
 
 fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Result<Uploaded> {

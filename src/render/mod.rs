@@ -9,6 +9,7 @@ mod pass;
 mod pipelines;
 mod plan;
 mod readback;
+mod refraction;
 mod shader;
 mod tables;
 mod targets;
@@ -205,7 +206,7 @@ impl Renderer {
                 let gpu = self.gpu.wait()?;
                 let resident = Resident::new(gpu, frame, self.resident.take())?;
                 self.geometry
-                    .prepare(gpu, &needs.batches, &needs.instances)
+                    .prepare(gpu, &needs.vertices, &needs.instances)
                     .map_err(|error| error.in_file(&stage.asset.input))?;
                 let resolves = frame
                     .panels

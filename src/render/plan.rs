@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Output;
-use super::geometry::Instance;
+use super::geometry::{Instance, Vertices};
 use super::materials::{MaterialKey, Materials};
 use super::pass::shadow::{ShadowCache, ShadowJob};
 use super::pass::water::PoolPlan;
@@ -15,12 +15,13 @@ use super::tables::Tables;
 use super::view::{Tile, View};
 use crate::profile::{Blend, Profile, WaterLook};
 
-use crate::stage::{Batch, Frame, Panel, Placement, Run, SeenPool};
+use crate::scene::Bounds;
+use crate::stage::{Batch, Frame, Panel, Run, SeenPool};
 
 pub struct PanelPlan<'a> {
     pub panel: Panel,
     pub tables: Tables<'a>,
-    pub shadows: Vec<ShadowJob<'a>>,
+    pub shadows: Vec<ShadowJob>,
     pub tiles: Vec<TilePlan<'a>>,
 }
 
@@ -33,26 +34,25 @@ pub struct TilePlan<'a> {
 /// The draws of one view, in order.
 pub struct ViewPlan<'a> {
     pub view: View<'a>,
-    pub opaque: Vec<MeshDraw<'a>>,
+    pub opaque: Vec<MeshDraw>,
     /// The sky and the floor: behind whatever blends, and hidden by whatever does not.
     pub backdrops: Vec<backdrop::Backdrop>,
-    pub blended: Vec<MeshDraw<'a>>,
+    pub blended: Vec<MeshDraw>,
 }
 
 #[derive(Clone)]
-pub struct MeshDraw<'a> {
+pub struct MeshDraw {
     pub pipeline: PipelineKey,
     pub material: MaterialKey,
-    pub batch: &'a Batch,
+    pub vertices: Vertices,
     pub instances: Range<u32>,
 }
 
 /// What the device must hold before the plans can be recorded.
 #[derive(Default)]
-pub struct Needs<'a> {
+pub struct Needs {
     pub instances: Vec<Instance>,
-    /// With repeats.
-    pub batches: Vec<&'a Batch>,
+    pub vertices: HashSet<Vertices>,
     pub pipelines: HashSet<PipelineKey>,
 }
 
@@ -65,7 +65,7 @@ pub struct Planner<'a, 'b> {
     /// through a map builds no pipeline twice.
     pub lighting: Switches,
     pub materials: &'b mut Materials,
-    pub needs: &'b mut Needs<'a>,
+    pub needs: &'b mut Needs,
 }
 
 impl<'a> Planner<'a, '_> {
@@ -84,7 +84,11 @@ impl<'a> Planner<'a, '_> {
                 medium: around_eye,
                 ..View::new(frame.viewpoint, Tile::panel_size(frame), tile.corner.as_vec2(), tile.size)
             };
-            let runs = self.find(&view).into_iter().chain(flat.iter().flat_map(|(seen, _)| seen.runs())).collect();
+            let runs = self
+                .find(|own| view.frustum.touches(own))
+                .into_iter()
+                .chain(flat.iter().flat_map(|(seen, _)| seen.runs()))
+                .collect();
             let backdrops = backdrop::plan(frame, self.profile, self.lighting, around_eye.is_some());
             self.needs.pipelines.extend(backdrops.iter().map(|backdrop| backdrop.pipeline.clone()));
             let main = ViewPlan { backdrops, ..self.view(view, runs) };
@@ -98,8 +102,8 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// What a view sees, less the water that is drawn by its pool.
-    pub fn find(&self, view: &View<'a>) -> Vec<Run<'a>> {
-        let mut runs = self.frame.stage.posed.find(&view.frustum);
+    pub fn find(&self, touches: impl Fn(Bounds) -> bool) -> Vec<Run<'a>> {
+        let mut runs = self.frame.stage.posed.find(touches);
         runs.retain(|Run { batch: Batch { item, .. }, .. }| {
             item.is_seen
                 && self
@@ -112,12 +116,11 @@ impl<'a> Planner<'a, '_> {
 
     pub fn view(&mut self, view: View<'a>, runs: Vec<Run<'a>>) -> ViewPlan<'a> {
         let (mut opaque, mut blended) = (Vec::new(), Vec::new());
-        for Run { batch, placements } in runs {
+        for run @ Run { batch, placements, .. } in &runs {
             let surface = self.materials.surface(&(batch.item.material.clone(), self.profile));
             let (queue, is_opaque) = (surface.queue, surface.blend == Blend::Opaque);
             let pipelines = forward::pipelines(self.frame, (self.profile, self.output, self.lighting), surface, batch);
-            let all = self.place(batch, &placements);
-            let draws: Vec<_> = pipelines.into_iter().map(|pipeline| self.draw(pipeline, batch, all.clone())).collect();
+            let (draws, all) = self.draws(run, pipelines);
             if is_opaque {
                 opaque.extend(draws.into_iter().map(|draw| (queue, draw)));
                 continue;
@@ -135,17 +138,22 @@ impl<'a> Planner<'a, '_> {
         ViewPlan { view, opaque, backdrops: Vec::new(), blended: blended.into_iter().map(|(_, draw)| draw).collect() }
     }
 
-    /// Lists some of a batch's placements as instances.
-    pub fn place(&mut self, batch: &'a Batch, placements: &[&Placement]) -> Range<u32> {
-        let first = self.needs.instances.len() as u32;
-        self.needs.instances.extend(placements.iter().map(|placement| Instance::new(batch, placement)));
-        self.needs.batches.push(batch);
-        first..self.needs.instances.len() as u32
-    }
-
-    pub fn draw(&mut self, pipeline: PipelineKey, batch: &'a Batch, instances: Range<u32>) -> MeshDraw<'a> {
-        self.needs.pipelines.insert(pipeline.clone());
-        MeshDraw { pipeline, material: (batch.item.material.clone(), self.profile), batch, instances }
+    /// Lists a run's placements as instances, and draws them all with each pipeline.
+    pub fn draws(
+        &mut self,
+        run: &Run<'a>,
+        pipelines: impl IntoIterator<Item = PipelineKey>,
+    ) -> (Vec<MeshDraw>, Range<u32>) {
+        let (first, vertices) = (self.needs.instances.len() as u32, Vertices::of(run));
+        self.needs.instances.extend(run.placements.iter().map(|placement| Instance::new(run.batch, placement)));
+        self.needs.vertices.insert(vertices.clone());
+        let (instances, material) =
+            (first..self.needs.instances.len() as u32, (run.batch.item.material.clone(), self.profile));
+        let draw = |pipeline: PipelineKey| {
+            self.needs.pipelines.insert(pipeline.clone());
+            MeshDraw { pipeline, material: material.clone(), vertices: vertices.clone(), instances: instances.clone() }
+        };
+        (pipelines.into_iter().map(draw).collect(), instances)
     }
 }
 

@@ -46,7 +46,13 @@ impl Stage {
             (0..).zip(profiles).map(|(index, &profile)| Panel { profile, left: index * size.width / count }).collect();
         let (panel_width, map) = (size.width.div_ceil(count), self.asset.scene.map.as_ref());
 
-        let viewpoint = Viewpoint::new(&self.asset, &[&self.posed], shot, count)?;
+        let mut viewpoint = Viewpoint::new(&self.asset, &[&self.posed], shot, count)?;
+        // The near plane must not cut a window in water that the camera is skimming.
+        for bounds in self.posed.layers.iter().flat_map(|layer| &layer.pools).map(|pool| pool.bounds) {
+            if bounds.grown(4.0 * viewpoint.near_m).contains(viewpoint.eye) {
+                viewpoint.near_m = viewpoint.near_m.min(((viewpoint.eye.y - bounds.max.y).abs() / 4.0).max(1e-5));
+            }
+        }
         let pools = SeenPool::all(&self.posed, &viewpoint.frustum());
         let (sun, mut other_lights) = lighting::choose(&self.posed.lights, shot, map.is_none().then_some(&viewpoint));
         lighting::keep_in_reach(&mut other_lights, &viewpoint, &pools);

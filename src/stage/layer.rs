@@ -59,6 +59,8 @@ pub struct Placement {
 /// Some of a batch's placements.
 pub struct Run<'a> {
     pub batch: &'a Batch,
+    /// A part of the batch's geometry that was made for one view, to draw in its place.
+    pub cut: Option<Shared<Geometry>>,
     pub placements: Vec<&'a Placement>,
 }
 
@@ -141,7 +143,7 @@ impl Layer {
         found.sort_unstable();
         let run = |same: &[[u32; 2]]| {
             let batch = &self.batches[same[0][0] as usize];
-            Run { batch, placements: same.iter().map(|own| &batch.placements[own[1] as usize]).collect() }
+            Run { batch, cut: None, placements: same.iter().map(|own| &batch.placements[own[1] as usize]).collect() }
         };
         found.chunk_by(|a, b| a[0] == b[0]).map(run).collect()
     }

@@ -110,7 +110,7 @@ impl<'a> SeenPool<'a> {
     pub fn runs(self) -> impl Iterator<Item = Run<'a>> {
         self.pool.members.chunk_by(|a, b| a[0] == b[0]).map(move |same| {
             let batch = &self.layer.batches[same[0][0]];
-            Run { batch, placements: same.iter().map(|own| &batch.placements[own[1]]).collect() }
+            Run { batch, cut: None, placements: same.iter().map(|own| &batch.placements[own[1]]).collect() }
         })
     }
 
@@ -121,7 +121,7 @@ impl<'a> SeenPool<'a> {
             let mut bits = vec![0; SIDE * SIDE / 32];
             let triangles = self
                 .runs()
-                .flat_map(|Run { batch, placements }| placements.into_iter().flat_map(|own| batch.triangles(own)));
+                .flat_map(|Run { batch, placements, .. }| placements.into_iter().flat_map(|own| batch.triangles(own)));
             for [a, b, c] in triangles.map(|corners| corners.map(|corner| self.pool.cell(corner))) {
                 let winding = (b - a).perp_dot(c - a).signum();
                 let reaches = |cell: Vec2, (from, to): (Vec2, Vec2)| {
@@ -153,7 +153,7 @@ impl<'a> SeenPool<'a> {
         // In a cellar under a pond the bed is overhead on every side. Under a sunken log it is not.
         let is_under_bed = |offset: Vec3| {
             let column = Bounds { min: point + offset, max: (point + offset).with_y(bounds.max.y) };
-            let mut runs = posed.layers.iter().flat_map(|layer| layer.find(|own| !own.intersection(column).is_empty()));
+            let mut runs = posed.find(|own| !own.intersection(column).is_empty()).into_iter();
             runs.any(|run| {
                 run.batch.item.material.shading != Shading::Water && has_top_over(&run, column.min, column.max.y)
             })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Frustum, Layer, PlacedLight, Run};
+use super::{Layer, PlacedLight, Run};
 use crate::animate::Pose;
 use crate::diagnostic::Diagnostic;
 use crate::scene::{Bounds, Shared};
@@ -67,9 +67,9 @@ impl Posed {
         poses.iter().map(|posed| posed.bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// What is in a frustum, in the scene's order.
-    pub fn find(&self, frustum: &Frustum) -> Vec<Run<'_>> {
-        let mut runs: Vec<_> = self.layers.iter().flat_map(|layer| layer.find(|own| frustum.touches(own))).collect();
+    /// As [`Layer::find`], over every layer.
+    pub fn find(&self, touches: impl Fn(Bounds) -> bool) -> Vec<Run<'_>> {
+        let mut runs: Vec<_> = self.layers.iter().flat_map(|layer| layer.find(&touches)).collect();
         runs.sort_by_key(|run| run.batch.placements[0].order);
         runs
     }

@@ -81,7 +81,8 @@ fn instances_share_one_batch_and_a_view_finds_only_its_own() {
     });
     let shot = shot("--eye 100,20,100 --target 100,0,100 --fov 17 --size 64x64");
     let stage = stage(&place.saved().path("m.dh-map"), &shot);
-    let runs = stage.posed.find(&stage.frame(&shot).unwrap().viewpoint.frustum());
+    let view = stage.frame(&shot).unwrap().viewpoint.frustum();
+    let runs = stage.posed.find(|bounds| view.touches(bounds));
     assert_eq!(
         Vec::from_iter(runs.iter().map(|run| (run.batch.placements.len(), run.placements.len()))),
         [(10_000, 9)]

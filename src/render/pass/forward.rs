@@ -128,7 +128,7 @@ pub fn record(
     recorder: &mut Recorder<'_>,
     name: &'static str,
     plan: &ViewPlan<'_>,
-    pools: &[(&[MeshDraw<'_>], wgpu::BindGroup)],
+    pools: &[(&[MeshDraw], wgpu::BindGroup)],
     targets: &Canvas,
 ) {
     let uniforms = FrameUniforms::new(recorder.frame, recorder.plan.panel.profile, &plan.view, &recorder.plan.tables);

@@ -92,11 +92,11 @@ impl Recorder<'_> {
     }
 
     /// With `group`, that stands in for each one's material.
-    fn draw_meshes(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[MeshDraw<'_>], group: Option<&wgpu::BindGroup>) {
+    fn draw_meshes(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[MeshDraw], group: Option<&wgpu::BindGroup>) {
         for draw in draws {
             pass.set_pipeline(self.pipelines.get(&draw.pipeline));
             pass.set_bind_group(1, group.unwrap_or_else(|| self.materials.bind_group(&draw.material)), &[]);
-            self.geometry.draw(pass, draw.batch, draw.instances.clone(), draw.pipeline.variant.interface);
+            self.geometry.draw(pass, &draw.vertices, draw.instances.clone(), draw.pipeline.variant.interface);
         }
     }
 }

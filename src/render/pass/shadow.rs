@@ -21,12 +21,12 @@ use crate::stage::{Layer, Run, ShadowView};
 /// A corner and a size, in texels of a page.
 type Patch = (UVec2, UVec2);
 
-pub struct ShadowJob<'a> {
+pub struct ShadowJob {
     view: ShadowView,
     /// It draws into the copy that holds only what does not move.
     is_for_copy: bool,
     start: Start,
-    draws: Vec<MeshDraw<'a>>,
+    draws: Vec<MeshDraw>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ struct Drawn {
 }
 
 impl ShadowCache {
-    pub fn plan<'a>(&mut self, planner: &mut Planner<'a, '_>) -> Vec<ShadowJob<'a>> {
+    pub fn plan<'a>(&mut self, planner: &mut Planner<'a, '_>) -> Vec<ShadowJob> {
         let (shadows, posed) = (&planner.frame.shadows, &planner.frame.stage.posed);
         if !shadows.views.is_empty() && (shadows.page_side != self.shape.0 || shadows.page_count() > self.shape.1) {
             *self = Self { shape: (shadows.page_side, shadows.page_count()), ..Self::default() };
@@ -94,7 +94,11 @@ impl ShadowCache {
                         view,
                         is_for_copy,
                         start,
-                        draws: planner.depth_draws(&runs, view.is_sealed, casts),
+                        draws: planner.depth_draws(
+                            &runs,
+                            if view.is_sealed { Switches::SEALED } else { Switches::empty() },
+                            casts,
+                        ),
                     });
                 };
                 let whole = Start::Wipe((view.corner, UVec2::splat(view.side)));
@@ -162,22 +166,21 @@ impl Start {
 }
 
 impl<'a> Planner<'a, '_> {
-    /// Draws the depth of those of `runs` whose surface is `wanted`.
+    /// Draws the depth of those of `runs` whose surface is `wanted`. Of `switches`, only those of a sealed map and of water count.
     pub fn depth_draws(
         &mut self,
         runs: &[Run<'a>],
-        is_sealed: bool,
+        switches: Switches,
         wanted: impl Fn(&Surface) -> bool,
-    ) -> Vec<MeshDraw<'a>> {
-        let draw = |Run { batch, placements }: &Run<'a>| {
-            let (geometry, surface) =
-                (&batch.item.geometry, self.materials.surface(&(batch.item.material.clone(), self.profile)));
-            let is_drawn = geometry.topology == Topology::Triangles && wanted(surface);
-            let (pipeline, instances) = (
-                is_drawn.then(|| pipeline(self.profile, surface, geometry, is_sealed))?,
-                self.place(batch, placements),
-            );
-            Some(self.draw(pipeline, batch, instances))
+    ) -> Vec<MeshDraw> {
+        let draw = |run: &Run<'a>| {
+            let (item, profile) = (&run.batch.item, self.profile);
+            let surface = self.materials.surface(&(item.material.clone(), profile));
+            let is_drawn = item.geometry.topology == Topology::Triangles && wanted(surface);
+            let mut pipeline =
+                is_drawn.then(|| pipeline(profile, surface, &item.geometry, switches.contains(Switches::SEALED)))?;
+            pipeline.switches |= switches & Switches::HAS_WATER;
+            self.draws(run, [pipeline]).0.pop()
         };
         runs.iter().filter_map(draw).collect()
     }

@@ -2,7 +2,7 @@
 //! holds only that side of the scene, so refraction cannot pick up something in front. The surface is then opaque.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec4};
+use glam::{Mat4, Vec4};
 use wgpu::BindingResource::TextureView;
 
 use super::forward::{self, scene_target};
@@ -11,16 +11,17 @@ use crate::profile::{Blend, Template, WaterLook};
 use crate::render::geometry::VertexLayout;
 use crate::render::pipelines::PipelineKey;
 use crate::render::plan::{MeshDraw, Planner, ViewPlan};
+use crate::render::refraction::Refraction;
 use crate::render::shader::{Interface, Program, Switches, Variant};
 use crate::render::uniforms::{FrameUniforms, WaterUniforms, light_on_water, working};
 use crate::render::view::{Tile, View};
-use crate::scene::{Bounds, Water};
+use crate::scene::{Shared, Water};
 use crate::stage::{Pool, Run, SeenPool};
 
 pub struct PoolPlan<'a> {
-    pub surface: Vec<MeshDraw<'a>>,
+    pub surface: Vec<MeshDraw>,
     /// With the draws that give its depth.
-    beyond: (ViewPlan<'a>, Vec<MeshDraw<'a>>),
+    beyond: (ViewPlan<'a>, Vec<MeshDraw>),
     mirror: Option<ViewPlan<'a>>,
     uniforms: PoolUniforms,
 }
@@ -51,28 +52,19 @@ impl<'a> Planner<'a, '_> {
         let of_tile = View::new(viewpoint, panel, tile.corner.as_vec2(), tile.size);
         let (corner, size) = of_tile.pixels_of(pool.bounds, margin)?;
         let corner = corner + tile.corner.as_vec2();
-        // Waves bend light out of the pool's own part of the picture, and depth bends it down out of the picture.
-        let guard = if is_medium && water.ior > 1.0 { (tile.size.y / 4).min(512) } else { 0 };
-        let start = tile.corner.as_vec2() - Vec2::Y * if is_under { guard as f32 } else { 0.0 };
-        let guarded = View::new(viewpoint, panel, start, tile.size + UVec2::Y * guard);
-        let bed_y = if is_under || guard == 0 {
-            pool.bounds.min.y
-        } else {
-            scene.min.y.max(level_y - water.visibility_m()).min(pool.bounds.min.y)
-        };
-        let body = Bounds {
-            min: pool.bounds.min.with_y(bed_y),
-            max: pool.bounds.max.with_y(if is_under { scene.max.y } else { level_y }),
-        };
-        let (offset, span) = guarded.pixels_of(body, margin)?;
-        let mut beyond = View::new(viewpoint, panel, start + offset, span);
+        let mut beyond = View::new(viewpoint, panel, corner, size);
         if is_above || is_under && pool.is_level {
             beyond = beyond.beyond(level_y, scene);
         }
         let is_veiled = is_medium && pool.is_level && is_above;
         (beyond.medium, beyond.is_in_air) = (is_veiled.then_some((pool, water.ior)), is_under);
-        let runs = if frame.shot.debug.is_some() { Vec::new() } else { self.find(&beyond) };
-        let depths = self.depth_draws(&runs, false, |surface| surface.blend == Blend::Opaque);
+        let runs = match beyond.medium {
+            _ if frame.shot.debug.is_some() => Vec::new(),
+            Some((_, ior)) if ior > 1.0 => self.refracted(&beyond, level_y, ior),
+            _ => self.find(|own| beyond.frustum.touches(own)),
+        };
+        let depths =
+            self.depth_draws(&runs, self.lighting & Switches::HAS_WATER, |surface| surface.blend == Blend::Opaque);
 
         let reflects = water.ior > 1.0 || water.thin_film_nm > 0.0;
         let mirror = (is_medium && pool.is_level && reflects && (is_above || is_under) && frame.shot.debug.is_none())
@@ -82,7 +74,7 @@ impl<'a> Planner<'a, '_> {
                 // Waves hide what half the pixels lose.
                 view.size /= if water.wave_height_m > 0.0 { 2 } else { 1 };
                 view.medium = is_under.then_some((pool, 1.0));
-                let runs = self.find(&view);
+                let runs = self.find(|own| view.frustum.touches(own));
                 self.view(view, runs)
             });
 
@@ -105,11 +97,36 @@ impl<'a> Planner<'a, '_> {
                 Vec4::splat(template.depth_m),
             ],
         };
-        let surface = seen.runs().map(|run| self.surface_draw(&run, pool, &water, is_medium)).collect();
+        let surface = seen.runs().flat_map(|run| self.surface_draw(&run, pool, &water, is_medium)).collect();
         Some(PoolPlan { surface, beyond: (self.view(beyond, runs), depths), mirror, uniforms })
     }
 
-    fn surface_draw(&mut self, run: &Run<'a>, pool: &Pool, water: &Water, is_medium: bool) -> MeshDraw<'a> {
+    /// What appears in a view through a level surface, with any triangles that are too large for that split.
+    fn refracted(&self, view: &View<'a>, level_y: f32, ior: f32) -> Vec<Run<'a>> {
+        let pixel = 2.0 * view.viewpoint.half_extent(1.0).y / self.frame.shot.size.height as f32;
+        let refraction = Refraction { frustum: view.frustum, level_y, ior, tolerance: 0.4 * pixel };
+        let mut runs = Vec::new();
+        for Run { batch, mut placements, .. } in self.find(|own| refraction.touches(own)) {
+            // Parallel rays all bend alike, and a skin has no large triangles.
+            let may_bend = !view.viewpoint.is_orthographic() && batch.item.deformed.is_none();
+            placements.retain(|&own| {
+                let cut = may_bend
+                    .then(|| refraction.refine(&batch.item.geometry, batch.bounds, own.world_from_mesh))
+                    .flatten();
+                let is_whole = cut.is_none();
+                runs.extend(cut.filter(|cut| !cut.indices.is_empty()).map(|cut| Run {
+                    batch,
+                    cut: Some(Shared::new(cut)),
+                    placements: vec![own],
+                }));
+                is_whole
+            });
+            runs.extend((!placements.is_empty()).then_some(Run { batch, cut: None, placements }));
+        }
+        runs
+    }
+
+    fn surface_draw(&mut self, run: &Run<'a>, pool: &Pool, water: &Water, is_medium: bool) -> Vec<MeshDraw> {
         let (batch, shot) = (run.batch, self.frame.shot);
         let mut switches = self.lighting | forward::debug_switches(shot, self.output);
         switches.set(Switches::TEMPLATE, !is_medium);
@@ -128,8 +145,7 @@ impl<'a> Planner<'a, '_> {
             has_fragment_stage: true,
             samples: shot.aa.samples(),
         };
-        let instances = self.place(batch, &run.placements);
-        self.draw(pipeline, batch, instances)
+        self.draws(run, [pipeline]).0
     }
 }
 
@@ -159,7 +175,15 @@ pub fn record(recorder: &mut Recorder<'_>, index: usize, plan: &PoolPlan<'_>) ->
     // Not every adapter can read a depth buffer that has several samples.
     let depth = recorder.targets.depth(gpu, index, beyond.view.size);
     let mut pass = recorder.begin("refraction", None, Some((&depth, true)));
-    pass.set_bind_group(0, &recorder.frame_group(&FrameUniforms::of_depth(&beyond.view.frustum), None, None), &[]);
+    pass.set_bind_group(
+        0,
+        &recorder.frame_group(
+            &FrameUniforms::new(recorder.frame, recorder.plan.panel.profile, &beyond.view, &recorder.plan.tables),
+            None,
+            None,
+        ),
+        &[],
+    );
     recorder.draw_meshes(&mut pass, depths, None);
     drop(pass);
 

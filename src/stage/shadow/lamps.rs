@@ -33,8 +33,8 @@ impl Shadows {
             let range_m = lamp.light.range_m.filter(|_| lamp.is_shadowed_lamp())?;
             let half_height_m = viewpoint.half_extent(lamp.position.distance(viewpoint.eye).max(range_m)).y;
             let texels = cone_slope(lamp).unwrap_or(1.0) * range_m / half_height_m * rows as f32;
-            let (faces, least) = if cone_slope(lamp).is_some() { (1, 1) } else { (6, 2) };
-            Some((((page_side as f32 / texels).log2().round() as u32).clamp(least, MOST_HALVINGS), faces, index))
+            let faces = if cone_slope(lamp).is_some() { 1 } else { 6 };
+            Some((((page_side as f32 / texels).log2().round() as u32).clamp(1, MOST_HALVINGS), faces, index))
         };
         let mut wishes: Vec<(u32, u32, usize)> = lights.iter().enumerate().filter_map(wish).collect();
         // In the smallest tiles.
