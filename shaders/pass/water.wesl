@@ -21,6 +21,7 @@ override TEMPLATE = false;
 override HAS_DISPERSION = false;
 override HAS_FILM = false;
 override HAS_FOAM = false;
+override ONLY_SIDES = false;
 
 // The roughness of flat water, which spreads the sun to about its own size.
 const LEAST_ALPHA = 0.012;
@@ -135,6 +136,11 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     let step_y = dpdy(in.relative.xz);
     let waves = waves_at(pool.water, in.relative.xz, step_x, step_y);
     let calm = receiver.rounded;
+    if ONLY_SIDES {
+        if calm.y > 0.99 {
+            discard;
+        }
+    }
     let tilt = -vec3f(waves.slope.x, 0.0, waves.slope.y) * select(1.0, -1.0, calm.y < -0.5);
     var normal = normalize(calm + tilt - calm * dot(calm, tilt));
     // The far side of a wave is hidden by its near one.

@@ -68,11 +68,11 @@ impl Loader<'_> {
             rig.eyelids = Eyelids { mesh, blink, look_up, look_down };
         }
         if let Some(EyeLimits { up, down, left, right }) = definition.eye_rotation_limits {
-            rig.gaze = Gaze::Limits([up, down, left, right].map(|pose| match pose {
+            rig.gaze = Gaze::Limits(Box::new([up, down, left, right].map(|pose| match pose {
                 Some(EyePose::Both(both)) => [Some(both.0); 2],
                 Some(EyePose::Each { left, right }) => [left, right].map(|own| own.map(|own| own.0)),
                 None => [None; 2],
-            }));
+            })));
         }
         scene.rig = Some(rig);
         Ok(())

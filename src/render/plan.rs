@@ -92,11 +92,7 @@ impl<'a> Planner<'a, '_> {
             let backdrops = backdrop::plan(frame, self.profile, self.lighting, around_eye.is_some());
             self.needs.pipelines.extend(backdrops.iter().map(|backdrop| backdrop.pipeline.clone()));
             let main = ViewPlan { backdrops, ..self.view(view, runs) };
-            TilePlan {
-                tile,
-                pools: pools.iter().filter_map(|&(seen, look)| self.pool(seen, look, tile)).collect(),
-                main,
-            }
+            TilePlan { tile, pools: pools.iter().flat_map(|&(seen, look)| self.pool(seen, look, tile)).collect(), main }
         };
         PanelPlan { panel, tables, shadows, tiles: Tile::all(frame).map(plan_tile).collect() }
     }

@@ -72,6 +72,7 @@ bitflags::bitflags! {
         const HAS_DISPERSION = 1 << 39;
         const HAS_FILM = 1 << 40;
         const HAS_FOAM = 1 << 41;
+        const ONLY_SIDES = 1 << 42;
     }
 }
 

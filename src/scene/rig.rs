@@ -69,7 +69,7 @@ impl Direction {
 #[derive(Clone, Debug)]
 pub enum Gaze {
     /// They follow it exactly, as far as a local rotation for each [`Direction`] and [`super::Side`].
-    Limits([[Option<Quat>; 2]; 4]),
+    Limits(Box<[[Option<Quat>; 2]; 4]>),
     /// VRM's range maps.
     Ranges { inner: RangeMap, outer: RangeMap, down: RangeMap, up: RangeMap, turns_bones: bool },
 }

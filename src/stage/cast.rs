@@ -1,6 +1,7 @@
 //! A map's entities in motion. Instances that move alike share one performance, and each avatar has its own.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -33,8 +34,8 @@ pub(super) struct Cast {
     /// Whether `--animation` moves any instance.
     pub takes_animation: bool,
     lamps: Vec<PlacedLight>,
-    /// For what has not moved and what has: the shared performers' layers, and the one that holds all their copies.
-    copies: [(Vec<Shared<Layer>>, Option<Shared<Layer>>); 2],
+    /// Of what has not moved, and of what has.
+    copies: [Copies; 2],
     time_s: f64,
 }
 
@@ -48,6 +49,9 @@ pub(super) struct Performer {
     entities: Vec<usize>,
     poser: Poser,
 }
+
+/// The shared performers' layers, and the one that holds all their copies.
+type Copies = (Vec<Shared<Layer>>, Option<Shared<Layer>>);
 
 /// Instances with the same object, animation and hidden nodes.
 type Likeness<'a> = (usize, Option<&'a str>, &'a [usize]);
@@ -67,10 +71,12 @@ impl Cast {
             let (&EntityKind::Instance { object, ref animation }, true) = (kind, is_shown) else { continue };
             let unseen = hidden.within.get(&index).map_or(&[][..], Vec::as_slice);
             let likeness = (object, animation.as_ref().map(|own| own.name.value.as_str()), unseen);
-            if !models.contains_key(&likeness) {
-                models.insert(likeness, (cast.performer(map, object, animation.as_deref(), shot, unseen)?, None));
-            }
-            let Some((model, shared)) = models.get_mut(&likeness) else { continue };
+            let (model, shared) = match models.entry(likeness) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert((cast.performer(map, object, animation.as_deref(), shot, unseen)?, None))
+                }
+            };
             load = load.plus(model.poser.load)?;
             let leans = place.matrix3.y_axis.normalize_or_zero().y < 0.9999;
             if has_faces[object] || leans && !map.objects[object].springs.is_empty() {

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use palletview::color::{linear_from_srgb, srgb_from_linear};
 use serde_json::{Value, json};
 
-use crate::model::merged;
+use crate::model::{Model, merged};
 use crate::place::{ABOVE, Place, text};
 use crate::support::Light;
 
@@ -176,6 +176,29 @@ fn ground_beside_a_pool_is_dry_however_low_it_lies() {
     let [wet, dry] = ["", "--hide water"].map(|hide| place.light(&format!("{ABOVE} --sun 0.3,1,0 {hide}")));
     assert_eq!(wet.over(1.5, 1.5), dry.over(1.5, 1.5));
     assert!(wet.over(0.5, 0.3).x < 0.1);
+}
+
+#[test]
+fn a_tanks_top_does_not_lift_what_is_seen_through_its_side() {
+    let (mut place, mut cube) = (Place::new(), Model::default());
+    let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(|bits| [1, 2, 4].map(|bit| if bits & bit > 0 { 1.0 } else { -1.0 }));
+    let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let indices = Vec::from_iter(sides.into_iter().flat_map(|[a, b, c, d]| [[a], [b], [c], [a], [c], [d]]));
+    let primitive = json!({ "attributes": { "POSITION": cube.floats(&corners) }, "indices": cube.shorts(&indices) });
+    cube.push("meshes", json!({ "primitives": [primitive] }));
+    cube.push("nodes", json!({ "mesh": 0, "name": "Quad" }));
+    place.object("red", json!({ "shader": "unlit", "tint": [1, 0, 0] }));
+    place.object("tank", json!({ "water": { "waveHeightMeters": 0, "foamWidthMeters": 0 } }));
+    place.folder.write("cube.glb", cube.glb());
+    let patches = json!([
+        { "$type": "dh.import-model", "path": "cube.glb" },
+        { "$type": "dh.set-material", "target": "Quad", "path": "tank.dh-mat" },
+    ]);
+    place.folder.write("tank.dh-obj", json!({ "patches": patches }).to_string());
+    place.add("instance", json!({ "object": "tank.dh-obj" }));
+    place.square("red", [0.0, -0.7, 0.9], Vec3::Z, 0.3);
+    let seen = place.light("--eye 0,2,6 --target 0,-0.7,0.9 --fov 30 --sun none").at(0.0, 0.0);
+    assert!(seen.x > 0.8 && seen.y < 0.1, "{seen}");
 }
 
 fn spread(light: &Light) -> f32 {

@@ -57,7 +57,7 @@ impl Sockets {
                 let axis = [Vec3::NEG_X, Vec3::X, Vec3::Y, Vec3::NEG_Y][direction as usize];
                 let axis = (parent_from_body * axis * parent_from_body.determinant()).normalize_or(axis);
                 match rig.gaze {
-                    Gaze::Limits(poses) if let Some(pose) = poses[direction as usize][side as usize] => {
+                    Gaze::Limits(ref poses) if let Some(pose) = poses[direction as usize][side as usize] => {
                         turn_to(pose, rest.1)
                     }
                     _ => (axis, range(&rig.gaze, direction, side)),

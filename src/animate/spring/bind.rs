@@ -27,8 +27,8 @@ impl Springs {
         let by_name: HashMap<_, _> = colliders.iter().enumerate().map(|(index, own)| (&own.name, index)).collect();
         let of_body: Vec<_> =
             (0..colliders.len()).filter(|&index| Bone::named(&colliders[index].name).is_some()).collect();
-        let mut springs = Self::default();
-        springs.colliders = colliders.iter().map(|own| BoundCollider::new(own, units_m[own.node])).collect();
+        let bound = colliders.iter().map(|own| BoundCollider::new(own, units_m[own.node])).collect();
+        let mut springs = Self { colliders: bound, ..Self::default() };
         let is_swung = scene.subtrees(scene.springs.iter().flat_map(|chain| &chain.joints).map(|joint| joint.node));
 
         let (mut joint_of, mut sets) = (vec![None; scene.nodes.len()], HashMap::new());

@@ -2,7 +2,7 @@
 //! holds only that side of the scene, so refraction cannot pick up something in front. The surface is then opaque.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Vec3Swizzles, Vec4};
 use wgpu::BindingResource::TextureView;
 
 use super::forward::{self, scene_target};
@@ -26,6 +26,13 @@ pub struct PoolPlan<'a> {
     uniforms: PoolUniforms,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Faces {
+    All,
+    /// Drawn over the rest, since what they show is not bent by the top.
+    Sides,
+}
+
 /// `Pool` in `shaders/common/beyond.wesl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -38,8 +45,17 @@ struct PoolUniforms {
 }
 
 impl<'a> Planner<'a, '_> {
-    /// `None` if none of its surface is in the tile.
-    pub fn pool(&mut self, seen: SeenPool<'a>, look: WaterLook, tile: Tile) -> Option<PoolPlan<'a>> {
+    /// Nothing if none of its surface is in the tile. A tank's top and sides each show a view of their own.
+    pub fn pool(&mut self, seen: SeenPool<'a>, look: WaterLook, tile: Tile) -> Vec<PoolPlan<'a>> {
+        let Some(whole) = self.faces(seen, look, tile, Faces::All) else { return Vec::new() };
+        let (viewpoint, bounds) = (self.frame.viewpoint, seen.pool.bounds);
+        let is_beside = viewpoint.is_orthographic()
+            || viewpoint.eye.xz().clamp(bounds.min.xz(), bounds.max.xz()) != viewpoint.eye.xz();
+        let needs_sides = seen.pool.is_closed && is_beside && whole.beyond.0.view.medium.is_some();
+        [whole].into_iter().chain(needs_sides.then(|| self.faces(seen, look, tile, Faces::Sides)).flatten()).collect()
+    }
+
+    fn faces(&mut self, seen: SeenPool<'a>, look: WaterLook, tile: Tile, faces: Faces) -> Option<PoolPlan<'a>> {
         let (frame, profile, pool) = (self.frame, self.profile, seen.pool);
         let (viewpoint, panel, scene) = (frame.viewpoint, Tile::panel_size(frame), frame.stage.posed.bounds);
         let (eye, level_y, is_medium) = (viewpoint.eye, pool.bounds.max.y, look == WaterLook::Medium);
@@ -56,7 +72,8 @@ impl<'a> Planner<'a, '_> {
         if is_above || is_under && pool.is_level {
             beyond = beyond.beyond(level_y, scene);
         }
-        let is_veiled = is_medium && pool.is_level && is_above;
+        let has_level_face = is_medium && pool.is_level && faces == Faces::All;
+        let is_veiled = has_level_face && is_above;
         (beyond.medium, beyond.is_in_air) = (is_veiled.then_some((pool, water.ior)), is_under);
         let runs = match beyond.medium {
             _ if frame.shot.debug.is_some() => Vec::new(),
@@ -67,16 +84,15 @@ impl<'a> Planner<'a, '_> {
             self.depth_draws(&runs, self.lighting & Switches::HAS_WATER, |surface| surface.blend == Blend::Opaque);
 
         let reflects = water.ior > 1.0 || water.thin_film_nm > 0.0;
-        let mirror = (is_medium && pool.is_level && reflects && (is_above || is_under) && frame.shot.debug.is_none())
-            .then(|| {
-                let flipped = corner.with_x(panel.x as f32 - corner.x - size.x as f32);
-                let mut view = View::new(viewpoint.mirrored(level_y), panel, flipped, size).beyond(level_y, scene);
-                // Waves hide what half the pixels lose.
-                view.size /= if water.wave_height_m > 0.0 { 2 } else { 1 };
-                view.medium = is_under.then_some((pool, 1.0));
-                let runs = self.find(|own| view.frustum.touches(own));
-                self.view(view, runs)
-            });
+        let mirror = (has_level_face && reflects && (is_above || is_under) && frame.shot.debug.is_none()).then(|| {
+            let flipped = corner.with_x(panel.x as f32 - corner.x - size.x as f32);
+            let mut view = View::new(viewpoint.mirrored(level_y), panel, flipped, size).beyond(level_y, scene);
+            // Waves hide what half the pixels lose.
+            view.size /= if water.wave_height_m > 0.0 { 2 } else { 1 };
+            view.medium = is_under.then_some((pool, 1.0));
+            let runs = self.find(|own| view.frustum.touches(own));
+            self.view(view, runs)
+        });
 
         let [sky_light, open_light] = light_on_water(frame, profile);
         let color = |color: Vec4| working(color.truncate(), profile).extend(color.w);
@@ -97,7 +113,7 @@ impl<'a> Planner<'a, '_> {
                 Vec4::splat(template.depth_m),
             ],
         };
-        let surface = seen.runs().flat_map(|run| self.surface_draw(&run, pool, &water, is_medium)).collect();
+        let surface = seen.runs().flat_map(|run| self.surface_draw(&run, pool, &water, is_medium, faces)).collect();
         Some(PoolPlan { surface, beyond: (self.view(beyond, runs), depths), mirror, uniforms })
     }
 
@@ -126,11 +142,19 @@ impl<'a> Planner<'a, '_> {
         runs
     }
 
-    fn surface_draw(&mut self, run: &Run<'a>, pool: &Pool, water: &Water, is_medium: bool) -> Vec<MeshDraw> {
+    fn surface_draw(
+        &mut self,
+        run: &Run<'a>,
+        pool: &Pool,
+        water: &Water,
+        is_medium: bool,
+        faces: Faces,
+    ) -> Vec<MeshDraw> {
         let (batch, shot) = (run.batch, self.frame.shot);
         let mut switches = self.lighting | forward::debug_switches(shot, self.output);
         switches.set(Switches::TEMPLATE, !is_medium);
         switches.set(Switches::HAS_DISPERSION, water.dispersion > 0.0);
+        switches.set(Switches::ONLY_SIDES, faces == Faces::Sides);
         switches.set(Switches::HAS_FILM, water.thin_film_nm > 0.0);
         switches.set(Switches::HAS_FOAM, water.foam_width_m > 0.0);
         let is_curved = !pool.is_level && !batch.item.geometry.normals.is_empty();
