@@ -14,7 +14,7 @@ struct Pool {
     greatest: vec3f,
     // Whether the eye is on the water's side.
     is_under: f32,
-    // The light that it has from the sky, and from the sky and the sun in the open.
+    // The light that it has from the sky, and from the sky and the sun unless it is all in shade.
     sky_light: vec3f,
     has_mirror: f32,
     open_light: vec3f,

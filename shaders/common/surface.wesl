@@ -97,7 +97,7 @@ fn sunlight_at(receiver: Receiver) -> f32 {
 // The sun's colour at a point, before shadows.
 fn sun_color_at(relative: vec3f) -> vec3f {
     if HAS_WATER {
-        return frame.sun_color * sunlight_under_water(relative);
+        return frame.sun_color * sunlight_under_water(relative, HAS_SHADOW);
     }
     return frame.sun_color;
 }

@@ -112,7 +112,8 @@ fn transmitted(face: Face, straight: Sight, light: vec3f) -> vec3f {
 
 // A colour that deepens with depth, laid over what is straight behind.
 fn stylised(face: Face, straight: Sight, light: vec3f) -> vec3f {
-    let depth_m = min(sunk_m(straight, face.at, face.calm), exit_m(face.at, -face.calm));
+    // From below there is no water behind the surface.
+    let depth_m = min(sunk_m(straight, face.at, face.calm), exit_m(face.at, -face.calm)) * (1.0 - pool.is_under);
     let body = mix(pool.deep, pool.shallow, pow(0.05, max(depth_m, 0.0) / pool.template_depth_m));
     let seen = light_beyond(straight.uv);
     return mix(seen.rgb + seen.a * backdrop(-face.to_eye), body.rgb * light, saturate(body.a));
@@ -145,7 +146,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     var normal = normalize(calm + tilt - calm * dot(calm, tilt));
     // The far side of a wave is hidden by its near one.
     normal = normalize(normal + axes.to_eye * max(0.4 * dot(calm, axes.to_eye) + 1e-3 - dot(normal, axes.to_eye), 0.0));
-    let ior = select(pool.water.ior, 1.0 / pool.water.ior, pool.is_under > 0.0);
+    let ior = select(pool.water.ior, 1.0 / pool.water.ior, pool.is_under > 0.0 && !TEMPLATE);
     let film_nm = pool.water.thin_film_nm * (1.0 + 0.2 * waves.height);
     let face = Face(in.relative, axes.to_eye, calm, normal, min(LEAST_ALPHA + sqrt(waves.lost), 1.0), ior, film_nm);
 

@@ -71,6 +71,12 @@ pub fn light_on_water(frame: &Frame<'_>, profile: Profile) -> [Vec3; 2] {
     [sky, sky + sun.unwrap_or_default()]
 }
 
+/// The light that a pool scatters, where no shadow is looked up.
+pub fn light_in_pool(frame: &Frame<'_>, pool: &Pool, profile: Profile) -> Vec3 {
+    let [sky, open] = light_on_water(frame, profile);
+    if frame.pools.iter().any(|seen| seen.is_indoors && std::ptr::eq(seen.pool, pool)) { sky } else { open }
+}
+
 /// Encoded light falls off as the 2.2nd root of linear light does.
 fn extinction(water: &Water, profile: Profile) -> Vec3 {
     water.extinction() / if profile.is_gamma() { 2.2 } else { 1.0 }
@@ -154,7 +160,7 @@ impl FrameUniforms {
         match (view.medium, frame.fog) {
             (Some((pool, ior)), _) => {
                 let water = &pool.material.water;
-                let color = working(water.deep(), profile) * light_on_water(frame, profile)[1];
+                let color = working(water.deep(), profile) * light_in_pool(frame, pool, profile);
                 uniforms.medium = [extinction(water, profile).extend(pool.bounds.max.y - eye.y), color.extend(ior)];
             }
             (None, Some(fog)) if view.is_in_air => uniforms.fog = working(fog.color, profile).extend(fog.density),

@@ -160,12 +160,12 @@ impl Viewpoint {
             by_node.or_else(|| cameras(scene).find(|(_, own, _)| own.name.as_deref() == Some(name)))
         else {
             if View::STANDARD.iter().any(|(standard, _)| *standard == name) {
-                let message = format!("--view: `{name}` needs a humanoid's head, and this has none");
-                return Err(Diagnostic::error(
-                    Code::NotHumanoid,
-                    message,
-                    "name its Head in a .dh-rig, or give --eye and --target",
-                ));
+                let (cause, remedy) = match scene.map {
+                    Some(_) => ("this is a map", "open the avatar itself, or give --eye and --target"),
+                    None => ("this has none", "name its Head in a .dh-rig, or give --eye and --target"),
+                };
+                let message = format!("--view: `{name}` needs a humanoid's head, and {cause}");
+                return Err(Diagnostic::error(Code::NotHumanoid, message, remedy));
             }
             let names = cameras(scene).map(|(name, ..)| name).chain(View::STANDARD.map(|(name, _)| name));
             return Err(Diagnostic::error(

@@ -33,6 +33,8 @@ pub(super) struct Cast {
     pub motion_files: Vec<File>,
     /// Whether `--animation` moves any instance.
     pub takes_animation: bool,
+    /// Why an avatar does not take it.
+    pub refusal: Option<Diagnostic>,
     lamps: Vec<PlacedLight>,
     /// Of what has not moved, and of what has.
     copies: [Copies; 2],
@@ -115,6 +117,10 @@ impl Cast {
         let scene = &map.objects[object];
         let motion = match animation {
             Some(Animation { name, source }) => {
+                self.refusal.get_or_insert_with(|| {
+                    let message = "every instance that could play it has an `animation` of its own";
+                    Diagnostic::error(crate::Code::Usage, message, "change or remove that in the map")
+                });
                 let motion = match (source, split_clip(&name.value)) {
                     (Some(source), Some((path, clip))) => retarget((source, path), clip, scene),
                     _ => Motion::named(scene, &name.value),
@@ -123,11 +129,17 @@ impl Cast {
                     Diagnostic::error(crate::Code::BadValue, error.message, error.remedy).at(&name.place)
                 }))
             }
-            None => choose_motion(scene, shot).ok().map(|(motion, files)| {
-                self.takes_animation = true;
-                self.motion_files.extend(files);
-                motion
-            }),
+            None => match choose_motion(scene, shot) {
+                Ok((motion, files)) => {
+                    self.takes_animation = true;
+                    self.motion_files.extend(files);
+                    Some(motion)
+                }
+                Err(error) => {
+                    self.refusal = scene.rig.as_ref().map(|_| error).or(self.refusal.take());
+                    None
+                }
+            },
         };
         let (animator, poser) =
             (Animator::new(scene, motion.unwrap_or_default(), shot.seed)?, Poser::new(scene, shot, unseen)?);

@@ -53,11 +53,15 @@ impl Stage {
                 viewpoint.near_m = viewpoint.near_m.min(((viewpoint.eye.y - bounds.max.y).abs() / 4.0).max(1e-5));
             }
         }
-        let pools = SeenPool::all(&self.posed, &viewpoint.frustum());
+        let mut pools = SeenPool::all(&self.posed, &viewpoint.frustum());
         let (sun, mut other_lights) = lighting::choose(&self.posed.lights, shot, map.is_none().then_some(&viewpoint));
         lighting::keep_in_reach(&mut other_lights, &viewpoint, &pools);
 
         let toward_sun = sun.filter(|sun| sun.light.casts_shadow && shot.shadows == Switch::On).map(|sun| sun.back);
+        for seen in pools.iter_mut().take(SeenPool::MOST).filter(|seen| seen.pool.material.water.deep() != Vec3::ZERO) {
+            seen.is_indoors =
+                toward_sun.is_some_and(|toward| toward.y > 0.0 && seen.is_shaded_all_over(toward, &self.posed));
+        }
         let ground = toward_sun
             .filter(|_| shot.ground)
             .and_then(|toward| ground_patch(self.posed.bounds, self.posed.floor_y, toward));

@@ -113,6 +113,16 @@ pub(super) fn glare(posed: &Posed, shot: &Shot, profile: Profile) -> Option<Diag
     })
 }
 
+/// A warning if several suns ask for shadows, since only one gets them.
+pub(super) fn unshadowed_suns(posed: &Posed, shot: &Shot) -> Option<Diagnostic> {
+    let (_, others) = choose(&posed.lights, shot, None);
+    others.iter().any(|own| own.is_sun() && own.light.casts_shadow).then(|| {
+        let message =
+            "several suns ask for shadows and only the brightest gets them, so the others shine through walls";
+        Diagnostic::warning(Code::Unsupported, message, "keep one sun, or give the others \"shadows\": false")
+    })
+}
+
 /// High over the camera's left shoulder, so that every view is lit and has form.
 fn key_light(viewpoint: Option<&Viewpoint>) -> Vec3 {
     let right = viewpoint.map_or(Vec3::X, |own| own.world_from_view.x_axis.with_y(0.0).normalize_or(Vec3::X));

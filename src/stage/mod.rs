@@ -108,6 +108,8 @@ impl Stager {
         let posed = player.seek(shot, shot.time.into())?;
         let mut diagnostics = player.diagnostics(&posed);
         diagnostics.extend(sky_fault);
+        let suns = asset.scene.map.as_ref().and_then(|_| lighting::unshadowed_suns(&posed, shot));
+        diagnostics.extend(suns.map(|warning| warning.in_file(input)));
         for &profile in profiles.list() {
             diagnostics
                 .extend(asset.scene.materials().into_iter().filter_map(|material| profile.substitution(material)));

@@ -56,7 +56,7 @@ impl Player {
             scene.map.as_ref().map_or(Ok(Cast::default()), |map| Cast::new(map, shot, &hidden, poser.load))?;
         let (motion, motion_files) = match choose_motion(scene, shot) {
             Err(_) if cast.takes_animation => (Default::default(), cast.motion_files.clone()),
-            chosen => chosen.map_err(|error| error.about("--animation"))?,
+            chosen => chosen.map_err(|error| cast.refusal.clone().unwrap_or(error).about("--animation"))?,
         };
         let (loop_s, mut animator) = (motion.duration_s(), Animator::new(scene, motion, shot.seed)?);
         direct_faces(&mut Vec::from_iter([&mut animator].into_iter().chain(cast.animators())), shot)?;

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Batch, Frustum, Layer, Posed, Run};
-use crate::scene::{Bounds, Material, Shading, Shared};
+use super::{Batch, Frustum, Item, Layer, Posed, Run};
+use crate::scene::{AlphaMode, Bounds, Material, Shading, Shared};
 
 /// Heights closer than this are one level.
 const LEVEL_M: f32 = 2e-3;
@@ -28,6 +28,8 @@ pub struct Pool {
 pub struct SeenPool<'a> {
     pub pool: &'a Pool,
     pub holds_eye: bool,
+    /// Whether the sun reaches none of it, so that it scatters no sunlight.
+    pub is_indoors: bool,
     layer: &'a Layer,
 }
 
@@ -96,8 +98,10 @@ impl<'a> SeenPool<'a> {
 
     /// The one that holds the eye first, and then by how much of the picture they span.
     pub(super) fn all(posed: &'a Posed, view: &Frustum) -> Vec<Self> {
-        let pools =
-            posed.layers.iter().flat_map(|layer| layer.pools.iter().map(|pool| Self { pool, holds_eye: false, layer }));
+        let pools = posed
+            .layers
+            .iter()
+            .flat_map(|layer| layer.pools.iter().map(|pool| Self { pool, holds_eye: false, is_indoors: false, layer }));
         let mut seen: Vec<_> = pools.map(|seen| Self { holds_eye: seen.holds(view.eye, posed), ..seen }).collect();
         seen.retain(|seen| seen.holds_eye || view.touches(seen.pool.bounds));
         seen.sort_by_cached_key(|seen| {
@@ -139,6 +143,30 @@ impl<'a> SeenPool<'a> {
         })
     }
 
+    pub(super) fn is_shaded_all_over(self, toward_sun: Vec3, posed: &Posed) -> bool {
+        const SIDE: u8 = 6;
+        let (bounds, inverse) = (self.pool.bounds, toward_sun.recip());
+        let is_shaded = |point: Vec3| {
+            let is_on_ray = |own: Bounds| {
+                let [a, b] = [own.min - LEVEL_M, own.max + LEVEL_M].map(|corner| (corner - point) * inverse);
+                a.min(b).max_element().max(0.0) <= a.max(b).min_element()
+            };
+            let casts = |run: &Run<'_>| {
+                let Item { material, casts_shadow, .. } = &run.batch.item;
+                *casts_shadow && material.shading != Shading::Water && material.alpha_mode == AlphaMode::Opaque
+            };
+            posed
+                .find(is_on_ray)
+                .into_iter()
+                .filter(casts)
+                .any(|run| crossings(&run, point, toward_sun).next().is_some())
+        };
+        (0..SIDE * SIDE).all(|index| {
+            let [x, z] = [index % SIDE, index / SIDE].map(|step| (f32::from(step) + 0.5) / f32::from(SIDE));
+            is_shaded(bounds.min + bounds.size() * Vec3::new(x, 1.0, z))
+        })
+    }
+
     fn holds(self, point: Vec3, posed: &Posed) -> bool {
         let Pool { bounds, is_level, is_closed, .. } = *self.pool;
         let floor_y = if is_closed { bounds.min.y } else { f32::NEG_INFINITY };
@@ -168,10 +196,17 @@ impl<'a> SeenPool<'a> {
 
 /// Whether a triangle that faces up lies over `point`, no higher than `most_y`.
 fn has_top_over(run: &Run<'_>, point: Vec3, most_y: f32) -> bool {
-    run.placements.iter().flat_map(|own| run.batch.triangles(own)).any(|corners| {
-        let [a, b, c] = corners.map(|corner| corner - point);
+    crossings(run, point, Vec3::Y).any(|(y, is_from_behind)| is_from_behind && y <= most_y)
+}
+
+/// The heights at which a rising ray meets triangles, and whether it meets each from behind.
+fn crossings(run: &Run<'_>, point: Vec3, along: Vec3) -> impl Iterator<Item = (f32, bool)> {
+    let lean = along.with_y(0.0) / along.y;
+    run.placements.iter().flat_map(|own| run.batch.triangles(own)).filter_map(move |corners| {
+        let [a, b, c] = corners.map(|corner| corner - point - lean * (corner.y - point.y));
         let shares = Vec3::from([(b, c), (c, a), (a, b)].map(|(from, to)| to.xz().perp_dot(from.xz())));
-        let height = shares.dot(Vec3::new(a.y, b.y, c.y)) / shares.element_sum();
-        shares.min_element() >= 0.0 && height > 0.0 && point.y + height <= most_y
+        let (height, is_from_behind) =
+            (shares.dot(Vec3::new(a.y, b.y, c.y)) / shares.element_sum(), shares.min_element() >= 0.0);
+        ((is_from_behind || shares.max_element() <= 0.0) && height > 0.0).then_some((point.y + height, is_from_behind))
     })
 }

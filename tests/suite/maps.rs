@@ -212,3 +212,23 @@ fn avatars_in_a_map_move_and_look_at_each_other_alike_at_any_frame_rate() {
     assert!(slow.iter().filter(|gaze| gaze.angle_between(to_other) < 0.06).count() > slow.len() / 2);
     assert!(slow.iter().zip(gazes(30)).all(|(a, b)| a.distance(b) < 1e-4));
 }
+
+#[test]
+fn a_lamp_just_over_a_ceiling_does_not_light_the_room() {
+    let mut place = Place::new();
+    place.room(Vec3::ZERO, 4.0, 1.0);
+    place.add("light", json!({ "position": [0, 2.005, 0], "range": 20, "intensity": 5, "shadows": true }));
+    assert_eq!(place.light("--eye 1,1,1.5 --target 0,-2,0").brightest(), 0.0);
+}
+
+#[test]
+fn a_second_sun_that_asks_for_shadows_is_warned_of() {
+    let mut place = Place::new();
+    place.square("quad", Vec3::ZERO, Vec3::Y, 4.0);
+    let warns = |place: &Place| format!("{:?}", place.light(ABOVE).diagnostics).contains("several suns");
+    place.add("light", json!({ "kind": "sun" }));
+    place.add("light", json!({ "kind": "sun", "shadows": false }));
+    assert!(!warns(&place));
+    place.add("light", json!({ "kind": "sun" }));
+    assert!(warns(&place));
+}

@@ -201,6 +201,39 @@ fn a_tanks_top_does_not_lift_what_is_seen_through_its_side() {
     assert!(seen.x > 0.8 && seen.y < 0.1, "{seen}");
 }
 
+#[test]
+fn ground_under_a_raised_pool_is_dry_where_the_sun_reaches_it() {
+    let mut place = Place::new();
+    place.object("water", json!({ "water": { "hue": [0.1, 0.1, 0.1] } }));
+    place.square("water", [0.0, 3.0, 0.0], Vec3::Y, 2.0);
+    place.square("quad", [0.0, 2.5, 0.0], Vec3::Y, 2.0);
+    place.square("quad", Vec3::ZERO, Vec3::Y, 20.0);
+    let [wet, dry] =
+        ["", "--hide water"].map(|hide| place.light(&format!("--eye 0,1,4 --target 0,0,0 --sun 1,1,0 {hide}")));
+    assert!(dry.at(0.0, 0.0).x > 0.5);
+    assert_eq!(wet.at(0.0, 0.0), dry.at(0.0, 0.0));
+}
+
+#[test]
+fn turbid_water_in_a_closed_room_scatters_no_sunlight() {
+    let mut place = Place::new();
+    place.object("water", json!({ "water": { "scatter": 0.5 } }));
+    place.room(Vec3::ZERO, 6.0, 1.0);
+    place.square("water", Vec3::ZERO, Vec3::Y, 6.0);
+    place.square("quad", [0.0, -1.0, 0.0], Vec3::Y, 1.0);
+    for eye in ["2,1,2", "2,-0.5,2"] {
+        assert_eq!(place.light(&format!("--eye {eye} --target 0,-1,0 --sun 0.4,1,0.3")).brightest(), 0.0, "from {eye}");
+    }
+}
+
+#[test]
+fn the_template_look_is_seen_through_from_below() {
+    let mut place = pond(json!({}), unlit(), 4.0);
+    place.square("red", [0.0, 1.0, 0.0], Vec3::Y, 100.0);
+    let seen = place.light("--eye 0,-1,2 --target 0,0,0 --water template --sun none").at(0.0, 0.0);
+    assert!(seen.x > 0.4, "{seen}");
+}
+
 fn spread(light: &Light) -> f32 {
     let greens = || light.image.pixels().map(|pixel| pixel[1]);
     greens().fold(0.0, f32::max) - greens().fold(f32::INFINITY, f32::min)

@@ -43,8 +43,12 @@ impl Springs {
                     .filter(|&collider| chain.joints.iter().all(|joint| clearance(collider, joint) >= 0.0))
                     .collect(),
             };
+            let set = *sets.entry(members.clone()).or_insert_with(|| {
+                springs.sets.push(Placed::new(members.clone()));
+                springs.sets.len() - 1
+            });
             for source in &chain.joints {
-                let mut joint = Joint::new(source, units_m[source.node], springs.chains.len());
+                let mut joint = Joint::new(source, units_m[source.node], springs.chains.len(), set);
                 // Colliders that nobody asked for must not lift hair off the head that it was modelled on.
                 for &collider in members.iter().filter(|_| chain.colliders.is_none()) {
                     let length = (tree.world[source.node].matrix3 * joint.tail).length();
@@ -54,16 +58,11 @@ impl Springs {
                 springs.joints.push(joint);
             }
             let anchor = tree.lineage(chain.joints.first().map(|joint| joint.node)).find(|&node| !is_swung[node]);
-            let set = *sets.entry(members).or_insert_with_key(|members| {
-                springs.sets.push(Placed::new(members.clone()));
-                springs.sets.len() - 1
-            });
             springs.chains.push(Chain {
                 anchor,
                 anchor_unit_m: anchor.map_or(1.0, |anchor| units_m[anchor]),
                 center: chain.center.filter(|&center| !is_swung[center]),
                 immobile: chain.immobile,
-                set,
                 world_from_anchor: [Affine3A::IDENTITY; 2],
                 world_from_center: Affine3A::IDENTITY,
             });
@@ -81,7 +80,8 @@ impl Springs {
         }
         let steps = |mut nodes: Vec<usize>| {
             nodes.sort_by_key(|&node| levels[node]);
-            nodes.into_iter().map(|node| Step { node, joint: joint_of[node] }).collect()
+            let steps = |level: &[usize]| level.iter().map(|&node| Step { node, joint: joint_of[node] }).collect();
+            nodes.chunk_by(|&a, &b| levels[a] == levels[b]).map(steps).collect()
         };
         let drawn = steps((0..levels.len()).filter(|&node| is_swung[node]).collect());
         Ok(Self { anchors, ticked: steps(ticked), drawn, ..springs })
@@ -100,7 +100,7 @@ fn all_colliders(scene: &Scene) -> Vec<Collider> {
 }
 
 impl Joint {
-    fn new(source: &SpringJoint, unit_m: f32, chain: usize) -> Self {
+    fn new(source: &SpringJoint, unit_m: f32, chain: usize, set: usize) -> Self {
         let length_m = source.tail.length() * unit_m;
         let (kept, reach) = spring_step(source.damping, TICK_S as f32);
         // A pull past the rest place would overshoot more at every tick. Gravity is cut alike, so the balance holds.
@@ -113,6 +113,7 @@ impl Joint {
             radius: source.radius_m / length_m,
             least_cos: source.max_angle_rad.map(f32::cos),
             chain,
+            set,
         }
     }
 }

@@ -136,7 +136,7 @@ impl Placed {
     }
 
     /// The first collider that a ball is in.
-    #[inline]
+    #[inline(always)]
     pub fn touching(&self, center: Vec3A, radius: f32) -> Option<Obstacle> {
         let at = center.to_array().map(Vec4::splat);
         for (index, quartet) in self.quartets.iter().enumerate() {

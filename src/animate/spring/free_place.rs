@@ -71,7 +71,7 @@ pub struct Swing {
 }
 
 impl Swing {
-    #[inline]
+    #[inline(always)]
     pub fn free_direction(&self, colliders: &Placed, passes: u32) -> Vec3A {
         let direction = match self.limit.filter(|limit| !limit.allows(self.wanted)) {
             Some(limit) => limit.rim(self.wanted).unwrap_or(self.wanted),
@@ -91,6 +91,11 @@ impl Swing {
                 return slid;
             }
         }
+        self.hard_place(colliders, wall, direction, passes)
+    }
+
+    #[cold]
+    fn hard_place(&self, colliders: &Placed, wall: Option<Cap>, direction: Vec3A, passes: u32) -> Vec3A {
         // Staying out of the body matters more than the side that it was struck on, or than the angle limit.
         let demands = [[wall, self.limit], [None, self.limit], [None, None]];
         let mut demands = demands.into_iter().enumerate().filter(|(index, caps)| *index == 2 || caps[*index].is_some());
@@ -99,7 +104,7 @@ impl Swing {
     }
 
     #[inline]
-    fn tail(&self, direction: Vec3A) -> Vec3A {
+    pub fn tail(&self, direction: Vec3A) -> Vec3A {
         self.head + direction * self.length
     }
 
@@ -116,7 +121,7 @@ impl Swing {
     }
 
     /// The cap that keeps the tail clear of `obstacle` near `tail`.
-    #[inline]
+    #[inline(always)]
     fn cap(&self, obstacle: &Obstacle, tail: Vec3A) -> Cap {
         let margin = self.radius + SKIN * self.length;
         // By the law of cosines, where the tail is `reach` from `center`.
@@ -162,6 +167,7 @@ impl Swing {
     }
 
     /// The side of the first collider that the tail struck on its way, as a wall where that collider is now.
+    #[cold]
     fn first_wall(&self, colliders: &Placed, from: Vec3A, to: Vec3A) -> Option<Cap> {
         let strikes =
             colliders.earlier.iter().zip(&colliders.solids).filter_map(|(then, now)| self.strike(then, now, from, to));

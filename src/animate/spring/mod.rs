@@ -31,10 +31,10 @@ impl Default for SpringSettings {
 pub(super) struct Springs {
     /// The nodes that a tick reads and no spring moves, parents first.
     anchors: Vec<usize>,
-    /// The joints and the nodes under them that a tick reads, level by level: the processor overlaps the chains' work.
-    ticked: Vec<Step>,
+    /// The joints and the nodes under them that a tick reads, level by level.
+    ticked: Vec<Vec<Step>>,
     /// The joints and all the nodes under them.
-    drawn: Vec<Step>,
+    drawn: Vec<Vec<Step>>,
     joints: Vec<Joint>,
     tails: Vec<Tail>,
     chains: Vec<Chain>,
@@ -48,6 +48,12 @@ pub(super) struct Springs {
 struct Step {
     node: usize,
     joint: Option<usize>,
+}
+
+impl Step {
+    fn with_joint(&self) -> Option<(usize, usize)> {
+        Some((self.node, self.joint?))
+    }
 }
 
 /// Lengths are in bone lengths, so that they scale with the avatar.
@@ -64,6 +70,7 @@ struct Joint {
     radius: f32,
     least_cos: Option<f32>,
     chain: usize,
+    set: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,7 +89,6 @@ struct Chain {
     anchor_unit_m: f32,
     center: Option<usize>,
     immobile: f32,
-    set: usize,
     /// At the tick before the last and at the last.
     world_from_anchor: [Affine3A; 2],
     world_from_center: Affine3A,
@@ -118,13 +124,13 @@ impl Springs {
     }
 
     pub fn tails(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        self.ticked.iter().filter_map(|step| Some((step.node, self.tails[step.joint?].position.into())))
+        self.ticked.iter().flatten().filter_map(|step| Some((step.node, self.tails[step.joint?].position.into())))
     }
 
     /// Puts every tail at rest in the tree's pose.
     pub fn start(&mut self, tree: &mut Tree) {
-        tree.update(self.anchors.iter().copied().chain(self.ticked.iter().map(|step| step.node)));
-        for (node, index) in self.ticked.iter().filter_map(|step| Some((step.node, step.joint?))) {
+        tree.update(self.anchors.iter().copied().chain(self.ticked.iter().flatten().map(|step| step.node)));
+        for (node, index) in self.ticked.iter().flatten().filter_map(Step::with_joint) {
             let along = tree.world[node].matrix3 * self.joints[index].tail;
             let position = tree.world[node].translation + along;
             self.tails[index] = Tail { position, previous: position, directions: [along.normalize_or_zero(); 2] };
@@ -146,8 +152,8 @@ impl Springs {
             chain.world_from_anchor = [chain.world_from_anchor[1], *tree.world_from(chain.anchor)];
             chain.world_from_center = *tree.world_from(chain.center);
         }
-        let (joints, chains, sets, tails) = (&self.joints, &self.chains, &self.sets, &mut self.tails);
-        swing(tree, &self.ticked, joints, |index, head, rest, length| {
+        let (joints, sets, tails) = (&self.joints, &self.sets, &mut self.tails);
+        let bones = swing(tree, &self.ticked, joints, sets, settings, |index, head, rest, length| {
             let (joint, tail) = (&joints[index], &mut tails[index]);
             let ((carry, is_jump), from) = (&carries[joint.chain], tail.position);
             let [position, previous] =
@@ -155,14 +161,15 @@ impl Springs {
             let along = position - head;
             let moved =
                 along + (position - previous) * joint.kept + (rest * length - along) * joint.pull + joint.fall * length;
-            let swing = joint.swing(head, rest, length, moved, Some(from).filter(|_| settings.sweep && !is_jump));
-            let direction = swing.free_direction(&sets[chains[joint.chain].set], settings.collision_passes);
-            // What was not finite, as under a scale of 0, must not be remembered.
-            let reached = head + direction * length;
-            let previous = if position.is_finite() { position } else { reached };
-            *tail = Tail { position: reached, previous, directions: [tail.directions[1], direction] };
-            direction
+            tail.previous = position;
+            joint.swing(head, rest, length, moved, Some(from).filter(|_| settings.sweep && !is_jump))
         });
+        for Swung { joint, direction, swing, .. } in &bones {
+            let (tail, position) = (&mut self.tails[*joint], swing.tail(*direction));
+            // What was not finite, as under a scale of 0, must not be remembered.
+            let previous = if tail.previous.is_finite() { tail.previous } else { position };
+            *tail = Tail { position, previous, directions: [tail.directions[1], *direction] };
+        }
     }
 
     /// Swings the joints of an up-to-date tree `share` of the way from the tick before the last to the last. Each
@@ -175,13 +182,11 @@ impl Springs {
             (chain.world_from_anchor.map(|then| now * then.matrix3.inverse()), chain.carry(tree, false).1)
         };
         let carries: Vec<_> = self.chains.iter().map(carried).collect();
-        swing(tree, &self.drawn, &self.joints, |index, head, rest, length| {
+        swing(tree, &self.drawn, &self.joints, &sets, settings, |index, head, rest, length| {
             let (joint, tail) = (&self.joints[index], &self.tails[index]);
             let (turns, is_jump) = &carries[joint.chain];
             let blended = (turns[0] * tail.directions[0]).lerp(turns[1] * tail.directions[1], share.clamp(0.0, 1.0));
-            let swing =
-                joint.swing(head, rest, length, blended, Some(tail.position).filter(|_| settings.sweep && !is_jump));
-            swing.free_direction(&sets[self.chains[joint.chain].set], settings.collision_passes)
+            joint.swing(head, rest, length, blended, Some(tail.position).filter(|_| settings.sweep && !is_jump))
         });
     }
 }
@@ -194,22 +199,52 @@ impl Joint {
     }
 }
 
-/// Places `steps` under their parents. A joint is turned, by the least rotation, to where `aim` points it when given
-/// its index, its head, its direction at rest and its length. So no bone can ever be stretched.
+/// A joint in the course of one [`swing`].
+struct Swung {
+    node: usize,
+    joint: usize,
+    rest: Vec3A,
+    swing: Swing,
+    direction: Vec3A,
+}
+
+/// Places nodes under their parents. A joint is turned, by the least rotation, to the free place nearest to where `aim`
+/// points it when given its index, its head, its direction at rest and its length. So no bone can ever be stretched.
+///
+/// Each stage runs over a whole level, since short loops let the processor overlap the work of several chains.
 #[inline]
-fn swing(tree: &mut Tree, steps: &[Step], joints: &[Joint], mut aim: impl FnMut(usize, Vec3A, Vec3A, f32) -> Vec3A) {
-    for &Step { node, joint } in steps {
-        let mut world = *tree.world_from(tree.parents[node]) * tree.local[node];
-        if let Some(index) = joint {
-            let along = world.matrix3 * joints[index].tail;
+fn swing(
+    tree: &mut Tree,
+    levels: &[Vec<Step>],
+    joints: &[Joint],
+    sets: &[Placed],
+    settings: &SpringSettings,
+    mut aim: impl FnMut(usize, Vec3A, Vec3A, f32) -> Swing,
+) -> Vec<Swung> {
+    let mut bones = Vec::with_capacity(joints.len());
+    for level in levels {
+        let first = bones.len();
+        for &Step { node, .. } in level {
+            tree.world[node] = *tree.world_from(tree.parents[node]) * tree.local[node];
+        }
+        for (node, joint) in level.iter().filter_map(Step::with_joint) {
+            let along = tree.world[node].matrix3 * joints[joint].tail;
             let length = along.length();
             if length.is_normal() {
                 let rest = along / length;
-                world.matrix3 = turned(world.matrix3, rest, aim(index, world.translation, rest, length));
+                let swing = aim(joint, tree.world[node].translation, rest, length);
+                bones.push(Swung { node, joint, rest, swing, direction: rest });
             }
         }
-        tree.world[node] = world;
+        for bone in &mut bones[first..] {
+            bone.direction = bone.swing.free_direction(&sets[joints[bone.joint].set], settings.collision_passes);
+        }
+        for bone in &bones[first..] {
+            let axes = &mut tree.world[bone.node].matrix3;
+            *axes = turned(*axes, bone.rest, bone.direction);
+        }
     }
+    bones
 }
 
 /// Rodrigues' formula, with the cross product standing for the axis times the sine.

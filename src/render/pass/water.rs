@@ -13,7 +13,7 @@ use crate::render::pipelines::PipelineKey;
 use crate::render::plan::{MeshDraw, Planner, ViewPlan};
 use crate::render::refraction::Refraction;
 use crate::render::shader::{Interface, Program, Switches, Variant};
-use crate::render::uniforms::{FrameUniforms, WaterUniforms, light_on_water, working};
+use crate::render::uniforms::{FrameUniforms, WaterUniforms, light_in_pool, light_on_water, working};
 use crate::render::view::{Tile, View};
 use crate::scene::{Shared, Water};
 use crate::stage::{Pool, Run, SeenPool};
@@ -94,7 +94,7 @@ impl<'a> Planner<'a, '_> {
             self.view(view, runs)
         });
 
-        let [sky_light, open_light] = light_on_water(frame, profile);
+        let ([sky_light, _], open_light) = (light_on_water(frame, profile), light_in_pool(frame, pool, profile));
         let color = |color: Vec4| working(color.truncate(), profile).extend(color.w);
         let uniforms = PoolUniforms {
             water: WaterUniforms::new(pool, &water, eye, profile),

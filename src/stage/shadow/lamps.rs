@@ -53,7 +53,7 @@ impl Shadows {
             let (lamp, side) = (&lights[index], page_side >> halvings);
             let (slope, far_m) = (cone_slope(lamp), lamp.light.range_m.unwrap_or_default());
             let (focal, near_m) =
-                ((side as f32 / 2.0 - BORDER_TEXELS) / slope.unwrap_or(1.0), (0.01 * far_m).min(0.02));
+                ((side as f32 / 2.0 - BORDER_TEXELS) / slope.unwrap_or(1.0), (0.001 * far_m).min(0.001));
             self.lamps[index] =
                 Some(LampShadow { first_view: self.views.len(), is_cube: slope.is_none(), focal, near_m });
             let cube = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect();
