@@ -4,6 +4,7 @@ mod avatar;
 mod cove;
 mod fgd;
 mod gltf_writer;
+mod paint;
 mod patterns;
 mod showcase;
 

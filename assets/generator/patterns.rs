@@ -6,6 +6,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{IVec3, Vec2, Vec3, Vec4};
 use image::{DynamicImage, Rgba, RgbaImage};
 
+use crate::paint::{ease, hex};
+
 const SIDE: u32 = 256;
 
 pub fn all() -> Vec<(&'static str, DynamicImage)> {
@@ -13,10 +15,10 @@ pub fn all() -> Vec<(&'static str, DynamicImage)> {
     let relief = |height: &dyn Fn(Vec2) -> f32| color(&|uv| normal_from(height, uv));
     vec![
         ("hammered-normal", relief(&|uv| 0.012 * cells(on_ball(uv) * 4.6).0.powi(2))),
-        ("tiles-color", color(&|uv| rgb(0xd8d2c4).lerp(glaze(uv), step(0.25, 0.45, tile(uv))))),
+        ("tiles-color", color(&|uv| hex(0xd8d2c4).lerp(glaze(uv), ease(0.25, 0.45, tile(uv))))),
         ("tiles-normal", relief(&|uv| 0.007 * tile(uv))),
-        ("tiles-orm", color(&|uv| Vec3::new(0.45, 0.9, 0.0).lerp(Vec3::new(1.0, 0.14, 0.0), step(0.1, 0.6, tile(uv))))),
-        ("copper-color", color(&|uv| rgb(0xf2a382).lerp(rgb(0x4f9c8a), patina(uv)))),
+        ("tiles-orm", color(&|uv| Vec3::new(0.45, 0.9, 0.0).lerp(Vec3::new(1.0, 0.14, 0.0), ease(0.1, 0.6, tile(uv))))),
+        ("copper-color", color(&|uv| hex(0xf2a382).lerp(hex(0x4f9c8a), patina(uv)))),
         ("copper-metal", color(&|uv| Vec3::new(1.0, 0.3, 1.0).lerp(Vec3::new(1.0, 0.85, 0.0), patina(uv)))),
         ("wood-color", color(&wood)),
         ("ember-glow", color(&ember)),
@@ -42,15 +44,6 @@ fn on_ball(uv: Vec2) -> Vec3 {
     (Vec2::from_angle(TAU * uv.x) * 0.5 * (PI * uv.y).sin()).extend(PI * uv.y)
 }
 
-fn rgb(hex: u32) -> Vec3 {
-    Vec3::from([16, 8, 0].map(|shift| f32::from((hex >> shift) as u8))) / 255.0
-}
-
-fn step(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 /// Three numbers from 0 to 1 for a cell of the lattice.
 fn scatter(cell: IVec3) -> Vec3 {
     let mix = |state: u32, value: i32| {
@@ -61,7 +54,7 @@ fn scatter(cell: IVec3) -> Vec3 {
 }
 
 fn noise(point: Vec3) -> f32 {
-    let (cell, part) = (point.floor().as_ivec3(), (point - point.floor()).map(|x| step(0.0, 1.0, x)));
+    let (cell, part) = (point.floor().as_ivec3(), (point - point.floor()).map(|x| ease(0.0, 1.0, x)));
     let corner = |i: i32| IVec3::new(i & 1, i >> 1 & 1, i >> 2);
     (0..8).map(corner).map(|c| scatter(cell + c).x * (1.0 - (c.as_vec3() - part).abs()).element_product()).sum()
 }
@@ -87,29 +80,29 @@ fn bond(uv: Vec2) -> Vec2 {
 /// 0 in the grout, rising to 1 on the face of a tile.
 fn tile(uv: Vec2) -> f32 {
     let from_edge = 0.5 - (bond(uv).fract_gl() - 0.5).abs();
-    step(0.0, 0.16, from_edge.x) * step(0.0, 0.19, from_edge.y)
+    ease(0.0, 0.16, from_edge.x) * ease(0.0, 0.19, from_edge.y)
 }
 
 fn glaze(uv: Vec2) -> Vec3 {
     let cell = bond(uv).floor().rem_euclid(TILES).as_ivec2();
-    rgb(0x14478f).lerp(rgb(0x2c94b8), scatter(cell.extend(0)).x.powi(2))
+    hex(0x14478f).lerp(hex(0x2c94b8), scatter(cell.extend(0)).x.powi(2))
 }
 
 fn patina(uv: Vec2) -> f32 {
-    step(0.5, 0.62, clouds(on_ball(uv) * 3.0))
+    ease(0.5, 0.62, clouds(on_ball(uv) * 3.0))
 }
 
 fn wood(uv: Vec2) -> Vec3 {
     let point = on_ball(uv);
     let rings = (7.0 * (point.z + 0.5 * point.x) + 4.0 * clouds(point * 1.5)).rem_euclid(1.0);
-    let late_wood = step(0.1, 0.85, rings) * step(1.0, 0.85, rings);
-    rgb(0xb27d47).lerp(rgb(0x633a1c), 0.65 * late_wood + 0.35 * noise(point * Vec3::new(5.0, 5.0, 45.0)))
+    let late_wood = ease(0.1, 0.85, rings) * ease(1.0, 0.85, rings);
+    hex(0xb27d47).lerp(hex(0x633a1c), 0.65 * late_wood + 0.35 * noise(point * Vec3::new(5.0, 5.0, 45.0)))
 }
 
 fn ember(uv: Vec2) -> Vec3 {
     let point = on_ball(uv);
     let (first, second) = cells(point * 2.8 + 0.5 * clouds(point * 4.0));
-    let heat = step(0.17, 0.0, second - first) * (0.45 + 0.55 * step(0.3, 0.7, noise(point * 2.5)));
+    let heat = ease(0.17, 0.0, second - first) * (0.45 + 0.55 * ease(0.3, 0.7, noise(point * 2.5)));
     Vec3::new(heat.powf(0.8), 0.62 * heat.powi(2), 0.16 * heat.powi(4))
 }
 
@@ -117,5 +110,5 @@ fn ember(uv: Vec2) -> Vec3 {
 fn cane(uv: Vec2) -> Vec4 {
     let [rising, falling] = [uv.x + uv.y, uv.x - uv.y].map(|along| (6.0 * along).rem_euclid(1.0) - 0.5).map(f32::abs);
     let inside = (0.19 - rising.min(falling)).max(4.0 * ((uv.y - 0.5).abs() - 0.4));
-    rgb(0xa07a42).lerp(rgb(0xe3c58f), step(0.0, 0.12, inside)).extend(step(-0.04, 0.04, inside))
+    hex(0xa07a42).lerp(hex(0xe3c58f), ease(0.0, 0.12, inside)).extend(ease(-0.04, 0.04, inside))
 }

@@ -225,7 +225,9 @@ fn a_lamp_just_over_a_ceiling_does_not_light_the_room() {
 fn a_second_sun_that_asks_for_shadows_is_warned_of() {
     let mut place = Place::new();
     place.square("quad", Vec3::ZERO, Vec3::Y, 4.0);
-    let warns = |place: &Place| format!("{:?}", place.light(ABOVE).diagnostics).contains("several suns");
+    let warns = |place: &Place| {
+        place.saved().run("render m.dh-map --size 8x8 -o m.png").expect(0, &[]).stderr.contains("several suns")
+    };
     place.add("light", json!({ "kind": "sun" }));
     place.add("light", json!({ "kind": "sun", "shadows": false }));
     assert!(!warns(&place));

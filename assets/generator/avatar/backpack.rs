@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{clip, ease, fold, oval, rounded_box, rounded_rectangle};
+use super::field::{clip, fold, oval, rounded_box, rounded_rectangle};
 use super::jacket;
 use super::palette::{BRICK, COCOA, CREAM, Color, LEATHER, MUSTARD, TAN, repeat};
 use super::part::Part;
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const BAG: Part =
     Part { field: bag, paint: paint_bag, weights: on_chest, cell_m: 0.002, triangles: 800, is_paired: false };

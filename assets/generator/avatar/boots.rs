@@ -2,11 +2,12 @@
 
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{clip, cone, ease, ellipsoid, join, oval};
+use super::field::{clip, cone, ellipsoid, join, oval};
 use super::palette::{COCOA, CREAM, Color, LEATHER, TAN};
 use super::part::Part;
 use super::skeleton::ANKLE;
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const BOOT: Part = Part { field, paint, weights, cell_m: 0.0018, triangles: 1200, is_paired: true };
 

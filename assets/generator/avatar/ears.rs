@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, EulerRot, Quat, Vec3, vec3};
 
-use super::field::{Strand, clip, ease, fold, join_strands};
+use super::field::{Strand, clip, fold, join_strands};
 use super::head::CENTER;
 use super::palette::{BLUSH, COCOA, CREAM, Color, repeat};
 use super::weights::Weights;
+use crate::paint::ease;
 
 const LENGTH_M: f32 = 0.19;
 /// The ear is this much wider than it is deep.

@@ -5,11 +5,12 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec2, Vec3, vec2};
 use image::{Rgb, RgbImage};
 
-use super::field::{ease, oval};
+use super::field::oval;
 use super::head::{CENTER, EYE_CENTER, EYE_RADIUS_M};
 use super::mesh::{Mesh, Vertex};
 use super::palette::{Color, INK};
 use super::weights::Weights;
+use crate::paint::ease;
 
 const TEXTURE_SIDE: u32 = 256;
 /// The arc that the texture spans.

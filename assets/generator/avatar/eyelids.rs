@@ -5,9 +5,10 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3, vec2};
 
 use super::dome::{Border, Dome, ring};
-use super::field::{ease, fold};
+use super::field::fold;
 use super::head::{CENTER, EYE_CENTER, EYE_RADIUS_M, EYE_SPLAY_RAD};
 use super::mesh::{Mesh, Vertex};
+use crate::paint::ease;
 
 const EYE: Dome = Dome { center: EYE_CENTER, radius_m: EYE_RADIUS_M, yaw_rad: EYE_SPLAY_RAD, pitch_rad: 0.0 };
 const BROW: Dome = Dome { center: Vec3::ZERO, radius_m: 0.15, yaw_rad: 0.5, pitch_rad: -0.46 };

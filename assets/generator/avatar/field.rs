@@ -4,12 +4,6 @@ use glam::{Vec2, Vec3};
 
 pub type Field = fn(Vec3) -> f32;
 
-/// Eases from 0 at `from` to 1 at `to`, which may be the smaller.
-pub fn ease(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 /// The union, with a fillet. The blend is cubic, because a quadratic one shows its edge in highlights.
 pub fn join(a: f32, b: f32, fillet_m: f32) -> f32 {
     let overlap = (1.0 - (a - b).abs() / fillet_m).max(0.0);

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use glam::{FloatExt, Quat, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::ears;
-use super::field::{Strand, clip, cone, ease, ellipsoid, fold, join, join_strands, oval};
+use super::field::{Strand, clip, cone, ellipsoid, fold, join, join_strands, oval};
 use super::palette::{BLUSH, CREAM, Color, FUR, FUR_DEEP, INK};
 use super::part::Part;
 use super::weights::Weights;
+use crate::paint::ease;
 
 /// In model space.
 pub const CENTER: Vec3 = vec3(0.0, 0.985, 0.01);

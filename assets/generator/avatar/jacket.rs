@@ -2,11 +2,12 @@
 
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{clip, cone, ease, fold, join, oval, rounded_rectangle};
+use super::field::{clip, cone, fold, join, oval, rounded_rectangle};
 use super::palette::{CREAM, Color, MUSTARD, TEAL, TEAL_DEEP, repeat};
 use super::part::Part;
 use super::skeleton::{ARM_DIRECTION, ARM_M, SHOULDER, on_arm};
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const JACKET: Part = Part { field, paint, weights, cell_m: 0.0025, triangles: 3400, is_paired: false };
 pub const BUTTONS: Part = Part {

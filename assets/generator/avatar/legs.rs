@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{Strand, clip, cone, ease, ellipsoid, fold, join};
+use super::field::{Strand, clip, cone, ellipsoid, fold, join};
 use super::palette::{BRICK, CREAM, Color, DENIM, FUR, FUR_DEEP, NAVY, TAN};
 use super::part::Part;
 use super::skeleton::{ANKLE, HIP, KNEE};
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const LEG: Part =
     Part { field: leg, paint: paint_leg, weights: leg_weights, cell_m: 0.002, triangles: 560, is_paired: true };

@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::dome::{Border, Dome, ring};
-use super::field::ease;
 use super::mesh::Mesh;
+use crate::paint::ease;
 
 const MUZZLE: Dome = Dome { center: vec3(0.0, -0.045, 0.085), radius_m: 0.095, yaw_rad: 0.0, pitch_rad: 0.25 };
 const BORDER: Border = Border { center: vec2(0.0, -0.005), radii: vec2(0.055, 0.029) };

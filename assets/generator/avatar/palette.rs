@@ -1,8 +1,8 @@
 //! The avatar's colours, and brushes that lay one over another.
 
-use glam::{Vec3, vec3};
+use glam::Vec3;
 
-use super::field::ease;
+use crate::paint::{ease, hex};
 
 pub const FUR: Color = Color::hex(0xee8236);
 pub const FUR_DEEP: Color = Color::hex(0xd85f28);
@@ -29,8 +29,7 @@ pub struct Color(Vec3);
 
 impl Color {
     pub const fn hex(rgb: u32) -> Self {
-        let [_, red, green, blue] = rgb.to_be_bytes();
-        Self(vec3(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0))
+        Self(hex(rgb))
     }
 
     /// Airbrushes in steps too fine to see, which compress far better than a true gradient.

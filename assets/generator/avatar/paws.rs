@@ -4,11 +4,12 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{cone, ease, ellipsoid, join, oval};
+use super::field::{cone, ellipsoid, join, oval};
 use super::palette::{CREAM, Color, FUR, ROSE, repeat};
 use super::part::Part;
 use super::skeleton::{ARM_M, on_arm};
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const PAW: Part = Part { field, paint, weights, cell_m: 0.002, triangles: 1000, is_paired: true };
 

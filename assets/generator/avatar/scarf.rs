@@ -2,10 +2,11 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::field::{clip, ease, join, oval};
+use super::field::{clip, join, oval};
 use super::palette::{BRICK, CREAM, Color, MUSTARD, repeat};
 use super::part::Part;
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const JOINTS: [Vec3; 4] =
     [vec3(0.042, 0.785, 0.07), vec3(0.048, 0.735, 0.088), vec3(0.054, 0.685, 0.103), vec3(0.06, 0.635, 0.112)];

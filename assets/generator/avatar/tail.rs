@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use glam::{FloatExt, Vec3, vec3};
 
-use super::field::{Strand, ease, join, join_strands};
+use super::field::{Strand, join, join_strands};
 use super::palette::{CREAM, Color, FUR, FUR_DEEP};
 use super::part::Part;
 use super::weights::Weights;
+use crate::paint::ease;
 
 pub const JOINTS: [Vec3; 7] = [
     vec3(0.0, 0.485, -0.07),

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::field::ease;
 use super::skeleton::{BONES, index_in};
+use crate::paint::ease;
 
 /// Bone indices with weights that sum to 1.
 #[derive(Clone, Default)]

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::noise::{billows, ease, noise};
+use super::noise::{billows, noise};
+use crate::paint::ease;
 
 pub const DEEPEST_M: f32 = 12.0;
 /// The middles of the two headlands.

@@ -4,10 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, IVec2, Vec2};
 
-/// Eases from 0 at `from` to 1 at `to`, which may be the smaller.
-pub fn ease(from: f32, to: f32, x: f32) -> f32 {
-    ((x - from) / (to - from)).smoothstep(0.0, 1.0)
-}
+use crate::paint::ease;
 
 fn hash(cell: IVec2) -> f32 {
     let stir = |state: u32| (state ^ state >> 15).wrapping_mul(0x85eb_ca6b);

@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3, vec2};
 use image::{Rgb, RgbImage};
 
-use super::noise::{ease, noise};
+use super::noise::noise;
+use crate::paint::{ease, hex};
 
 /// Wide enough that a far prop's mip level still holds its own colour.
 const SWATCH_TEXELS: u32 = 64;
@@ -45,12 +46,6 @@ impl Paint {
         let within = within.clamp(Vec2::ZERO, Vec2::ONE);
         vec2((self as usize as f32 + 0.25 + 0.5 * within.x) / SWATCHES.len() as f32, 0.02 + 0.96 * within.y)
     }
-}
-
-/// sRGB-encoded, from 0 to 1.
-pub fn hex(rgb: u32) -> Vec3 {
-    let [_, channels @ ..] = rgb.to_be_bytes();
-    Vec3::from(channels.map(f32::from)) / 255.0
 }
 
 pub fn texel(color: Vec3) -> Rgb<u8> {

@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3, vec2};
 use image::{Rgb, Rgb32FImage};
 
-use super::noise::{Dice, billows, ease};
-use super::palette::hex;
+use super::noise::{Dice, billows};
+use crate::paint::{ease, hex};
 
 const WIDTH: u32 = 1920;
 /// The fog has this colour too, so that the sea fades into the sky.

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::island::{DEEPEST_M, Site};
 use super::mesh::Mesh;
-use super::noise::{billows, ease, noise};
-use super::palette::{hex, texel};
+use super::noise::{billows, noise};
+use super::palette::texel;
 use super::shapes::quad;
+use crate::paint::{ease, hex};
 
 const CHUNKS: usize = 3;
 const CHUNK_CELLS: usize = 25;
