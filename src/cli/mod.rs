@@ -92,7 +92,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => view::run(cli.view),
         Some(Command::Render(args)) => render::run(&args),
-        Some(Command::Test(args)) => test::run(args),
+        Some(Command::Test(args)) => test::run(&args),
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Import(args)) => import::run(&args),

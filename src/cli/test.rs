@@ -1,16 +1,17 @@
 use std::path::PathBuf;
 
-use super::{Finding, print_json, tell};
-use crate::diagnostic::{Code, Diagnostic, Printable, Result};
-use crate::golden::{Outcome, Runner, SUITE_FILE, Verdict, read_suite};
+use super::{Finding, print_json, progress_bar, tell};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::golden::{NamedShot, Report, Results, Runner, SUITE_FILE, Shard, Suite, junit};
+use crate::output;
 use crate::stage::OpenOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A suite file, or the folder that has a shots.jsonc
+    /// A suite file or the folder that has a shots.jsonc; or any other input, to shoot each of its assets in four profiles
     #[arg(default_value = SUITE_FILE)]
     suite: PathBuf,
-    /// Where the goldens are [default: goldens/ beside the suite]
+    /// Where the goldens are [default: goldens/ beside the suite, else in the current folder]
     #[arg(long, value_name = "DIR")]
     goldens: Option<PathBuf>,
     /// Write the goldens that are missing or that fail
@@ -19,9 +20,18 @@ pub struct Args {
     /// Run only the shots whose names contain this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Write the picture and the heat map of each failing shot here
+    /// Run only the Ith of N parts, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run nothing, and join these shards' reports into --report
+    #[arg(long, value_name = "DIR", num_args = 1.., requires = "report", conflicts_with_all = ["suite", "bless", "filter", "shard"])]
+    merge: Vec<PathBuf>,
+    /// Write DIR/index.html, with the pictures of each shot that changed
     #[arg(long, value_name = "DIR")]
-    failures: Option<PathBuf>,
+    report: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -29,42 +39,46 @@ pub struct Args {
     open: OpenOptions,
 }
 
-pub fn run(args: Args) -> Result<Finding> {
-    let suite = if args.suite.is_dir() { args.suite.join(SUITE_FILE) } else { args.suite };
-    let mut shots = read_suite(&suite)?;
-    shots.retain(|shot| args.filter.as_ref().is_none_or(|filter| shot.name.contains(filter)));
-    if shots.is_empty() {
-        let remedy =
-            if args.filter.is_some() { "give --filter a part of a shot's name" } else { "add one to \"shots\"" };
-        tell(Diagnostic::error(Code::Usage, "there is no shot to run", remedy).in_file(suite.display()));
-        return Ok(Finding::Something);
-    }
-
-    let mut runner = Runner::new(args.goldens.unwrap_or_else(|| suite.with_file_name("goldens")));
-    (runner.bless, runner.failures, runner.open) = (args.bless, args.failures, args.open);
-    let outcomes = shots.iter().map(|shot| runner.run(shot).inspect(report)).collect::<Result<Vec<_>>>()?;
-
-    let count = |verdict| outcomes.iter().filter(|outcome| outcome.verdict == verdict).count();
-    let [passed, failed, blessed] = [Verdict::Passed, Verdict::Failed, Verdict::Blessed].map(count);
-    tell(format_args!(
-        "{passed} passed, {failed} failed{}",
-        if args.bless { format!(", {blessed} blessed") } else { String::new() }
-    ));
+pub fn run(args: &Args) -> Result<Finding> {
+    args.junit
+        .iter()
+        .try_for_each(|path| output::protect_inputs(path, [args.suite.clone(), args.suite.join(SUITE_FILE)]))?;
+    let results = match args.report.clone().map(|folder| Report { folder }) {
+        Some(report) if !args.merge.is_empty() => {
+            let results = report.merge(&args.merge)?;
+            report.finish(&results)?;
+            results
+        }
+        report => match run_suite(args, report)? {
+            Some(results) => results,
+            None => return Ok(Finding::Something),
+        },
+    };
+    tell(&results);
+    args.junit.iter().try_for_each(|path| output::save_text(&junit(&results), path))?;
     if args.json {
-        print_json(&serde_json::json!({
-            "pass": failed == 0, "passed": passed, "failed": failed, "blessed": blessed, "shots": outcomes,
-        }))?;
+        print_json(&results)?;
     }
-    Ok(Finding::when(failed > 0))
+    Ok(Finding::when(!results.pass))
 }
 
-fn report(Outcome { name, verdict, comparison, diagnostics }: &Outcome) {
-    let name = Printable(name);
-    match (verdict, comparison) {
-        (Verdict::Passed, _) => tell(format_args!("ok       {name}")),
-        (Verdict::Blessed, _) => tell(format_args!("blessed  {name}")),
-        (Verdict::Failed, Some(comparison)) => tell(format_args!("FAILED   {name}: {comparison}")),
-        (Verdict::Failed, None) => tell(format_args!("FAILED   {name}")),
+/// `None` if there is no shot to run, which only a shard may have.
+fn run_suite(args: &Args, report: Option<Report>) -> Result<Option<Results>> {
+    let mut suite = Suite::open(&args.suite, &args.open)?;
+    suite.goldens = args.goldens.clone().unwrap_or(suite.goldens);
+    let matches = |shot: &NamedShot| args.filter.as_ref().is_none_or(|filter| shot.name.contains(filter));
+    if !suite.shots.iter().any(matches) {
+        let remedy =
+            if suite.shots.is_empty() { "add a shot or an asset" } else { "give --filter a part of a shot's name" };
+        tell(Diagnostic::error(Code::Usage, "there is no shot to run", remedy).in_file(args.suite.display()));
+        return Ok(None);
     }
-    diagnostics.faults().for_each(tell);
+    let chosen = |shot: &NamedShot| matches(shot) && args.shard.is_none_or(|shard| shard.holds(shot));
+    let (bar, mut runner) = (progress_bar(suite.shots.iter().filter(|shot| chosen(shot)).count()), Runner::default());
+    (runner.bless, runner.report) = (args.bless, report);
+    let results = runner.run(&suite, chosen, |outcome| {
+        bar.suspend(|| tell(outcome));
+        bar.inc(1);
+    });
+    results.map(Some)
 }

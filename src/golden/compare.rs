@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Result;
 use crate::import::decode_image_bytes;
@@ -15,7 +15,7 @@ const LEVEL_TOLERANCE: u8 = 3;
 /// The mean difference in levels at which pictures differ even though no single pixel does.
 const MEAN_TOLERANCE: f64 = 1.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
     pub pass: bool,

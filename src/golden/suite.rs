@@ -1,137 +1,79 @@
-//! Suite files: shots, with defaults and matrices.
+//! The shots to run: those of a suite file, or every asset of an input.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use glob::Pattern;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};
-use crate::limits;
+use super::inputs::all_of;
+use super::suite_file::read_suite;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::output::safe_name;
-use crate::pallet::split_barcode;
-use crate::shot::{EnvironmentChoice, Shot};
-use crate::source::{Json, JsonValue, Member, read_file};
-use crate::stage::Input;
+use crate::profile::Profile;
+use crate::shot::{Profiles, Shot};
+use crate::stage::{Contents, Input, OpenOptions};
 
 pub const SUITE_FILE: &str = "shots.jsonc";
 
-#[derive(Clone, Debug)]
+pub struct Suite {
+    pub shots: Vec<NamedShot>,
+    pub goldens: PathBuf,
+}
+
+#[derive(Clone)]
 pub struct NamedShot {
-    /// The golden's path without `.png`: the shot's name, then for a matrix a `/` and its values joined by `-`.
+    /// The golden's path without `.png`.
     pub name: String,
-    pub input: PathBuf,
+    /// Its input, spelled alike on every machine.
+    pub asset: String,
+    /// An input that cannot be found fails only its own shots.
+    pub input: Result<Input>,
     pub shot: Shot,
+    /// The options that give this shot on the command line.
+    pub options: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[expect(dead_code, reason = "only checks the keys; the values are merged as JSON")]
-struct SuiteKeys {
-    defaults: Option<std::collections::BTreeMap<String, IgnoredAny>>,
-    shots: Vec<std::collections::BTreeMap<String, IgnoredAny>>,
-}
-
-/// Reads a suite. Any fault in it is fatal, even an unknown key, since the test would not be the one that was meant.
-pub fn read_suite(path: &Path) -> Result<Vec<NamedShot>> {
-    let suite = Json::parse(&read_file(path)?, &path.to_string_lossy())?;
-    read_strictly::<SuiteKeys>(&suite)?;
-    let defaults = suite.get("defaults").map_or(&[][..], Json::members);
-    let folder = path.parent().unwrap_or(path);
-    let (mut shots, mut names) = (Vec::new(), HashSet::new());
-    for written in suite.get("shots").map_or(&[][..], Json::items) {
-        let mut json = Json { value: JsonValue::Object(defaults.to_vec()), place: written.place.clone() };
-        written.members().iter().for_each(|member| json.set(member.clone()));
-        let name: String = take(&mut json, "name")?;
-        let name = name.split(['/', '\\']).map(safe_name).collect::<Vec<_>>().join("/");
-        let matrix = json.remove("matrix");
-        for (values, json) in expand(json, matrix.as_ref(), shots.len())? {
-            let name =
-                if values.is_empty() { name.clone() } else { format!("{name}/{}", safe_name(&values.join("-"))) };
-            // Two names that differ in case are one file on Windows.
-            if !names.insert(name.to_lowercase()) {
-                let error = Diagnostic::error(Code::BadValue, format!("two shots are called `{name}`"), "rename one");
-                return Err(error.at(&written.place));
-            }
-            shots.push(read_shot(name, json, folder).map_err(|error| error.at(&written.place))?);
-        }
-    }
-    Ok(shots)
-}
-
-fn read_shot(name: String, mut json: Json, folder: &Path) -> Result<NamedShot> {
-    let from_suite = |path: &str| folder.join(path.replace('\\', "/"));
-    let input: String = take(&mut json, "input")?;
-    let mut shot: Shot = read_strictly(&json)?;
-    shot.validate()?;
-    if shot.frame_count().is_some() {
-        let remedy = "put the moments to compare in a matrix, as \"time\": [0, 0.5]";
-        return Err(Diagnostic::error(Code::BadValue, "a golden is one picture, not a sequence", remedy));
-    }
-    if let Some((path, clip)) = shot.animation.as_deref().and_then(crate::scene::split_clip) {
-        let clip = clip.map(|clip| format!("#{clip}")).unwrap_or_default();
-        shot.animation = Some(format!("{}{clip}", from_suite(path).display()));
-    }
-    shot.unity_project = shot.unity_project.map(|path| from_suite(&path.to_string_lossy()));
-    if let EnvironmentChoice::File(path) = &mut shot.env {
-        *path = from_suite(&path.to_string_lossy());
-    }
-    Ok(NamedShot {
-        name,
-        input: if Input::is_demo(&input) || split_barcode(&input).is_some() {
-            input.into()
+impl Suite {
+    /// `path` is a suite file, a folder that has one, or any other INPUT.
+    pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
+        let is_json =
+            path.extension().is_some_and(|end| ["json", "jsonc"].iter().any(|own| end.eq_ignore_ascii_case(own)));
+        let file = if is_json && !path.ends_with("dh-config.jsonc") { path.to_owned() } else { path.join(SUITE_FILE) };
+        let mut suite = if file == path || file.exists() {
+            Self { shots: read_suite(&file, options)?, goldens: file.with_file_name("goldens") }
         } else {
-            from_suite(&input)
-        },
-        shot,
-    })
-}
-
-/// One copy of a shot for each combination of the matrix's values, with those values as text.
-fn expand(shot: Json, matrix: Option<&Json>, shots_so_far: usize) -> Result<Vec<(Vec<String>, Json)>> {
-    let mut combinations = vec![(Vec::new(), shot)];
-    let Some(matrix) = matrix else { return Ok(combinations) };
-    let bad = |json: &Json| {
-        let remedy = "write it as \"matrix\": { \"profile\": [\"urp\", \"hdrp\"] }";
-        Diagnostic::error(Code::BadValue, "a matrix gives each option a list of values", remedy).at(&json.place)
-    };
-    if matrix.members().is_empty() {
-        return Err(bad(matrix));
-    }
-    for axis in matrix.members() {
-        let values = axis.value.items();
-        if values.is_empty() {
-            return Err(bad(&axis.value));
-        }
-        limits::SUITE_SHOTS
-            .check((shots_so_far + combinations.len() * values.len()) as u64)
-            .map_err(|e| e.at(&matrix.place))?;
-        let with = |(labels, json): &(Vec<String>, Json), value: &Json| {
-            let mut json = json.clone();
-            json.set(Member { value: value.clone(), ..axis.clone() });
-            ([&labels[..], &[label(value)]].concat(), json)
+            Self { shots: shots_of(Contents::of(path, options)?), goldens: "goldens".into() }
         };
-        combinations = combinations.iter().flat_map(|base| values.iter().map(move |value| with(base, value))).collect();
+        let folders = [("workspace", &options.workspace), ("root", &options.root)];
+        let flags = folders.map(|(flag, folder)| folder.as_ref().map(|own| format!("--{flag}={}", own.display())));
+        suite.shots.iter_mut().for_each(|shot| shot.options.extend(flags.iter().flatten().cloned()));
+        Ok(suite)
     }
-    Ok(combinations)
-}
 
-fn label(json: &Json) -> String {
-    match &json.value {
-        JsonValue::Text(text) => text.clone(),
-        JsonValue::Number(number) => number.to_string(),
-        JsonValue::Bool(value) => value.to_string(),
-        JsonValue::List(items) => items.iter().map(label).collect::<Vec<_>>().join(","),
-        JsonValue::Null | JsonValue::Object(_) => "default".to_owned(),
+    /// The PNG files among its goldens that none of its shots would read.
+    pub fn orphans(&self) -> Vec<String> {
+        let plain = |path: &Path| PathBuf::from_iter(path.components().filter(|part| *part != Component::CurDir));
+        let owned: HashSet<_> =
+            self.shots.iter().map(|shot| plain(&self.goldens.join(format!("{}.png", shot.name)))).collect();
+        let pattern = Path::new(&Pattern::escape(&self.goldens.to_string_lossy())).join("**/*.png");
+        let files = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
+        let orphans = files.filter(|path| !owned.contains(&plain(path)));
+        orphans.map(|path| path.display().to_string()).collect()
     }
 }
 
-fn take<T: DeserializeOwned>(json: &mut Json, key: &str) -> Result<T> {
-    let missing = Diagnostic::error(Code::BadValue, format!("this shot has no `{key}`"), format!("add \"{key}\""));
-    read_strictly(&json.remove(key).ok_or_else(|| missing.at(&json.place))?)
-}
-
-fn read_strictly<T: DeserializeOwned>(json: &Json) -> Result<T> {
-    let mut diagnostics = Diagnostics::default();
-    let value = json.read(&mut diagnostics);
-    diagnostics.first().map_or(value, |first| Err(Diagnostic { severity: Severity::Error, ..first.clone() }))
+/// Each asset in four profiles.
+fn shots_of(contents: Contents) -> Vec<NamedShot> {
+    let in_profiles = |input: Result<Input>| {
+        let of_fault = |fault: &Diagnostic| safe_name(fault.file.as_deref().unwrap_or_default());
+        let asset = input.as_ref().map_or_else(of_fault, Input::picture_name);
+        [Profile::Gltf, Profile::Builtin, Profile::Urp, Profile::Hdrp].map(|profile| NamedShot {
+            name: format!("{asset}/{profile}"),
+            asset: asset.clone(),
+            input: input.clone(),
+            shot: Shot { profile: Some(Profiles::One(profile)), ..Shot::default() },
+            options: vec![format!("--profile={profile}")],
+        })
+    };
+    all_of(contents).into_iter().flat_map(in_profiles).collect()
 }

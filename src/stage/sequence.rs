@@ -11,8 +11,8 @@ use crate::shot::{Shot, Vector};
 
 #[derive(Clone, Copy, Debug)]
 pub struct HeldCamera {
-    eye: Vec3,
-    target: Vec3,
+    pub eye: Vec3,
+    pub target: Vec3,
 }
 
 impl HeldCamera {

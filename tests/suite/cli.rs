@@ -156,8 +156,8 @@ fn nothing_passes_a_test_by_default_and_only_bless_writes() {
     folder.run_with("test", &NO_ADAPTER).expect(3, &["adapter"]);
 
     suite("model.glb", 1);
-    folder.run("test --failures failed").expect(1, &["pixels changed"]);
-    assert!(folder.path("failed/___/quad/urp.heat.png").exists());
+    folder.run("test --report failed").expect(1, &["pixels changed"]);
+    assert!(folder.path("failed/pictures/___/quad/urp.heat.png").exists());
     folder.write("bare.glb", Model::default().glb());
     suite("bare.glb", 0);
     folder.run("test --bless").expect(1, &["no geometry"]);

@@ -1,12 +1,114 @@
-//! The project's own golden images, through `palletview test`.
+//! `palletview test`: the project's own goldens, and the harness's inputs, shards and reports.
 
+use std::fs;
 use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::model::{Model, unlit};
+use crate::support::Folder;
 
 #[test]
 fn the_projects_goldens_pass() {
-    let failures = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden-failures");
+    let report = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden-report");
     let suite = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
     let output =
-        Command::new(env!("CARGO_BIN_EXE_palletview")).args(["test", suite, "--failures", failures]).output().unwrap();
-    assert!(output.status.success(), "{}see {failures}", String::from_utf8_lossy(&output.stderr));
+        Command::new(env!("CARGO_BIN_EXE_palletview")).args(["test", suite, "--report", report]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !said.contains("unowned"), "{said}see {report}/index.html");
+}
+
+fn quad(grey: f32, scale: f32) -> Vec<u8> {
+    let mut model = Model::default();
+    model.add_quad(unlit([grey, grey, grey, 1.0]), json!({ "scale": [scale, scale, scale] }));
+    model.glb()
+}
+
+fn with_suite(folder: &Folder, shots: Value) {
+    folder.write("shots.jsonc", json!({ "defaults": { "size": "24x24", "env": "none" }, "shots": shots }).to_string());
+}
+
+fn names(results: &Value) -> Vec<String> {
+    results["shots"].as_array().unwrap().iter().map(|shot| shot["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_pallet_needs_no_suite_and_a_broken_one_fails() {
+    let folder = Folder::new();
+    folder.write_all(&[
+        ("w/p/pallet.dh", r#"{ "id": "com.example.p" }"#),
+        ("w/p/red.dh-mat", r#"{ "shader": "unlit" }"#),
+    ]);
+    folder.run("test w/p --bless").expect(0, &["4 blessed"]);
+    for profile in ["gltf", "builtin", "urp", "hdrp"] {
+        assert!(folder.path(&format!("goldens/com.example.p/red.dh-mat/{profile}.png")).exists());
+    }
+    folder.write("w/broken/pallet.dh", "{");
+    folder.run("test w").expect(1, &["broken", "4 passed"]);
+}
+
+#[test]
+fn globs_and_folders_give_every_asset_that_is_not_excluded() {
+    let folder = Folder::new();
+    for name in ["m/a.glb", "m/sub/a.glb", "m/wip/b.glb"] {
+        folder.write(name, quad(0.5, 1.0));
+    }
+    folder.write("m/notes.txt", "");
+    with_suite(&folder, json!([{ "name": "g", "input": "m/*" }, { "name": "f", "input": "m", "exclude": ["wip"] }]));
+    let results = folder.run("test --bless --json").expect(0, &[]).json();
+    assert_eq!(names(&results), ["g/m/a.glb", "f/m/a.glb", "f/m/sub/a.glb"]);
+    with_suite(&folder, json!([{ "name": "g", "input": "m/*.fbx" }]));
+    folder.run("test").expect(1, &["matches no asset", "unowned  goldens/g/m/a.glb.png"]);
+}
+
+#[test]
+fn the_recorded_camera_shows_a_wrong_scale_until_it_is_blessed() {
+    let folder = Folder::new();
+    folder.write("a.glb", quad(0.8, 1.0));
+    with_suite(&folder, json!([{ "name": "a", "input": "a.glb", "view": "front" }]));
+    folder.run("test --bless").expect(0, &["1 blessed"]);
+    let first = fs::read(folder.path("goldens/a.png")).unwrap();
+    folder.run("test --bless").expect(0, &["1 passed"]);
+    assert!(fs::read(folder.path("goldens/a.png")).unwrap() == first);
+    folder.write("a.glb", quad(0.8, 0.5));
+    folder.run("test").expect(1, &["pixels changed"]);
+    folder.run("test --bless").expect(0, &["1 blessed"]);
+    folder.run("test").expect(0, &["1 passed"]);
+    with_suite(&folder, json!([{ "name": "a", "input": "a.glb", "view": "three-quarter" }]));
+    folder.run("test").expect(1, &["pixels changed"]);
+}
+
+#[test]
+fn shards_keep_an_assets_shots_together_and_merge_into_one_report() {
+    let folder = Folder::new();
+    (0..8).for_each(|index| _ = folder.write(&format!("{index}.glb"), quad(0.8, 1.0)));
+    with_suite(&folder, json!([{ "name": "s", "input": "*.glb", "matrix": { "exposure": [0, -1] } }]));
+    folder.run("test --bless").expect(0, &["16 blessed"]);
+    folder.write("3.glb", quad(0.2, 1.0));
+    for shard in 1..=3 {
+        let own = names(&folder.run(&format!("test --shard {shard}/3 --report r{shard} --json")).json());
+        assert!((2..16).contains(&own.len()), "{own:?}");
+        assert!(own.chunks(2).all(|pair| pair[0][..7] == pair[1][..7]), "{own:?}");
+    }
+    let merged = folder.run("test --merge r1 r2 r3 --report all --json").expect(1, &["14 passed, 2 failed"]).json();
+    assert_eq!(merged["orphans"], json!([]));
+    assert!(folder.path("all/pictures/s/3.glb/-1.heat.png").exists());
+    folder.run("test --merge r1 r1 --report all").expect(2, &["two reports"]);
+    folder.run("test --shard 1/1000000").expect(0, &["0 passed"]);
+    folder.run("test --shard 0/2").expect(2, &["from 1 to N"]);
+}
+
+#[test]
+fn names_stay_text_in_the_page_the_xml_and_the_command() {
+    let folder = Folder::new();
+    folder.write("it's $(a).glb", quad(0.8, 1.0));
+    let shot = json!({ "name": "a&b", "input": "it's $(a).glb", "hide": ["</script><b>\u{1}"], "sunIntensity": 2, "ground": true });
+    with_suite(&folder, json!([shot]));
+    let results = folder.run("test --report r --junit j.xml --json").expect(1, &[]).json();
+    let words = shlex::split(results["shots"][0]["command"].as_str().unwrap()).unwrap();
+    assert!(words[1].ends_with("it's $(a).glb"), "{words:?}");
+    assert_eq!(words[2..], ["--size=24x24", "--env=none", "--hide=</script><b>\u{1}", "--sun-intensity=2", "--ground"]);
+    let [page, xml] = ["r/index.html", "j.xml"].map(|name| fs::read_to_string(folder.path(name)).unwrap());
+    assert!(!page.contains("<b>") && page.matches("</script>").count() == 2);
+    assert!(xml.contains(r#"name="a&amp;b"><failure"#) && !xml.contains("<b>") && !xml.contains('\u{1}'), "{xml}");
 }

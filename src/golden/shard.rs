@@ -1,0 +1,32 @@
+//! One of several machines' parts of a suite.
+
+use std::str::FromStr;
+
+use super::NamedShot;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1.
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// It depends on the asset's name alone, so an asset loads on one machine and stays there as the suite grows.
+    pub fn holds(self, shot: &NamedShot) -> bool {
+        // A CRC is linear, so names that differ in a digit would share its low bits.
+        let mixed = crc32fast::hash(shot.asset.as_bytes()).wrapping_mul(0x9e37_79b1);
+        (u64::from(mixed) * u64::from(self.count)) >> 32 == u64::from(self.index - 1)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse =
+            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
+        let shard = text.split_once('/').and_then(parse).filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or("write I/N, with I from 1 to N")
+    }
+}
