@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Finding, print, print_json};
 use crate::diagnostic::Result;
-use crate::golden::{compare, heat_map, read_picture};
+use crate::golden::{Tolerance, compare, heat_map, read_picture};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub fn run(args: &Args) -> Result<Finding> {
     let comparison = compare(&a, &b);
     if let Some(path) = &args.output {
         output::protect_inputs(path, [args.a.clone(), args.b.clone()])?;
-        output::save(&heat_map(&a, &b), path, &[])?;
+        output::save(&heat_map(&a, &b, Tolerance::default()), path, &[])?;
     }
     if args.json {
         print_json(&comparison)?;

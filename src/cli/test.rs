@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Finding, print_json, progress_bar, tell};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::golden::{NamedShot, Report, Results, Runner, SUITE_FILE, Shard, Suite, junit};
+use crate::golden::{NamedShot, Outcome, Report, Results, Runner, SUITE_FILE, Shard, Suite, junit};
 use crate::output;
 use crate::stage::OpenOptions;
 
@@ -40,19 +40,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Finding> {
-    args.junit
-        .iter()
-        .try_for_each(|path| output::protect_inputs(path, [args.suite.clone(), args.suite.join(SUITE_FILE)]))?;
+    if let Some(path) =
+        args.junit.as_ref().filter(|path| path.is_file() && path.extension().is_none_or(|end| end != "xml"))
+    {
+        let error =
+            Diagnostic::error(Code::Usage, "--junit would overwrite this file", "give a name that ends in .xml");
+        return Err(error.in_file(path.display()));
+    }
     let results = match args.report.clone().map(|folder| Report { folder }) {
         Some(report) if !args.merge.is_empty() => {
             let results = report.merge(&args.merge)?;
             report.finish(&results)?;
             results
         }
-        report => match run_suite(args, report)? {
-            Some(results) => results,
-            None => return Ok(Finding::Something),
-        },
+        report => run_suite(args, report)?,
     };
     tell(&results);
     args.junit.iter().try_for_each(|path| output::save_text(&junit(&results), path))?;
@@ -62,23 +63,25 @@ pub fn run(args: &Args) -> Result<Finding> {
     Ok(Finding::when(!results.pass))
 }
 
-/// `None` if there is no shot to run, which only a shard may have.
-fn run_suite(args: &Args, report: Option<Report>) -> Result<Option<Results>> {
+fn run_suite(args: &Args, report: Option<Report>) -> Result<Results> {
     let mut suite = Suite::open(&args.suite, &args.open)?;
     suite.goldens = args.goldens.clone().unwrap_or(suite.goldens);
     let matches = |shot: &NamedShot| args.filter.as_ref().is_none_or(|filter| shot.name.contains(filter));
     if !suite.shots.iter().any(matches) {
         let remedy =
             if suite.shots.is_empty() { "add a shot or an asset" } else { "give --filter a part of a shot's name" };
-        tell(Diagnostic::error(Code::Usage, "there is no shot to run", remedy).in_file(args.suite.display()));
-        return Ok(None);
+        // It is a result, so that no earlier report is left saying that all is well.
+        let mut outcome = Outcome::failed(args.suite.display().to_string());
+        outcome.diagnostics.push(Diagnostic::error(Code::Usage, "there is no shot to run", remedy));
+        tell(&outcome);
+        let results = Results::new(vec![outcome], Vec::new());
+        return report.iter().try_for_each(|report| report.finish(&results)).map(|()| results);
     }
     let chosen = |shot: &NamedShot| matches(shot) && args.shard.is_none_or(|shard| shard.holds(shot));
     let (bar, mut runner) = (progress_bar(suite.shots.iter().filter(|shot| chosen(shot)).count()), Runner::default());
-    (runner.bless, runner.report) = (args.bless, report);
-    let results = runner.run(&suite, chosen, |outcome| {
+    (runner.bless, runner.report, runner.shard) = (args.bless, report, args.shard);
+    runner.run(&suite, matches, |outcome| {
         bar.suspend(|| tell(outcome));
         bar.inc(1);
-    });
-    results.map(Some)
+    })
 }

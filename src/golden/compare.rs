@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::UVec2;
 use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,10 +11,17 @@ use crate::diagnostic::Result;
 use crate::import::decode_image_bytes;
 use crate::source::read_file;
 
-/// The 8-bit levels by which a channel may differ, as it does with a driver's rounding and filtering.
-const LEVEL_TOLERANCE: u8 = 3;
-/// The mean difference in levels at which pictures differ even though no single pixel does.
-const MEAN_TOLERANCE: f64 = 1.0;
+/// The 8-bit levels by which a channel may differ, as it does with a driver's rounding and filtering. Pictures also
+/// differ if the mean difference passes a third of it, even though no single pixel does.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Tolerance(pub u8);
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self(3)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,6 +64,10 @@ pub fn read_picture(path: &Path) -> Result<RgbaImage> {
 }
 
 pub fn compare(a: &RgbaImage, b: &RgbaImage) -> Comparison {
+    compare_within(a, b, Tolerance::default())
+}
+
+pub(super) fn compare_within(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Comparison {
     let sizes = [a, b].map(|picture| [picture.width(), picture.height()]);
     let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
     if sizes[0] != sizes[1] {
@@ -66,23 +78,37 @@ pub fn compare(a: &RgbaImage, b: &RgbaImage) -> Comparison {
     let rows = a.par_chunks(row_bytes).zip(b.par_chunks(row_bytes)).enumerate().filter(|(_, (a, b))| a != b);
     let totals = |a: (u64, u64, u8), b: (u64, u64, u8)| (a.0 + b.0, a.1 + b.1, a.2.max(b.2));
     let of_row = |(y, _)| {
-        let pixels = (0..a.width()).map(|x| judge(a, b, x, y as u32));
+        let pixels = (0..a.width()).map(|x| judge(a, b, x, y as u32, tolerance));
         pixels.map(|(difference, changed)| (changed.into(), difference.into(), difference)).fold((0, 0, 0), totals)
     };
     let (changed_pixels, sum, largest_difference) = rows.map(of_row).reduce(|| (0, 0, 0), totals);
     let mean_difference = sum as f64 / area(sizes[0]).max(1) as f64;
-    let pass = changed_pixels == 0 && mean_difference < MEAN_TOLERANCE;
+    let pass = changed_pixels == 0 && (sum == 0 || mean_difference < f64::from(tolerance.0) / 3.0);
     Comparison { pass, changed_pixels, mean_difference, largest_difference, sizes }
 }
 
+/// Row by row, in pictures of one size.
+pub(super) fn changed_pixels(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Vec<UVec2> {
+    a.enumerate_pixels().filter(|&(x, y, _)| judge(a, b, x, y, tolerance).1).map(|(x, y, _)| UVec2::new(x, y)).collect()
+}
+
+/// The mean LDR-FLIP of two pictures over black, at FLIP's usual 67 pixels a degree. `None` if their sizes differ.
+pub(super) fn flip_score(a: &RgbaImage, b: &RgbaImage) -> Option<f32> {
+    let [a, b] = [a, b].map(|picture| {
+        let over_black = picture.enumerate_pixels().flat_map(|(x, y, _)| visible(picture, x, y).into_iter().take(3));
+        flip_rs::RgbImage::new(picture.width() as usize, picture.height() as usize, over_black.collect()).ok()
+    });
+    Some(flip_rs::ldr_flip(&a?, &b?, 67.0).ok()?.statistics().mean)
+}
+
 /// A dim grey copy of `a`, with changed pixels red to yellow by how much, and forgiven differences blue.
-pub fn heat_map(a: &RgbaImage, b: &RgbaImage) -> RgbaImage {
+pub fn heat_map(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> RgbaImage {
     RgbaImage::from_fn(a.width().max(b.width()), a.height().max(b.height()), |x, y| {
         if a.get_pixel_checked(x, y).and(b.get_pixel_checked(x, y)).is_none() {
             return Rgba([255, 0, 255, 255]);
         }
         let grey = visible(a, x, y)[..3].iter().map(|channel| channel / 9).sum::<u8>();
-        match judge(a, b, x, y) {
+        match judge(a, b, x, y, tolerance) {
             (difference, true) => Rgba([255, difference, 0, 255]),
             (difference, false) => Rgba([grey, grey, grey.saturating_add(difference.saturating_mul(24)), 255]),
         }
@@ -97,14 +123,14 @@ fn visible(picture: &RgbaImage, x: u32, y: u32) -> [u8; 4] {
 }
 
 /// A pixel's largest difference in any channel, and whether that counts as a change.
-fn judge(a: &RgbaImage, b: &RgbaImage, x: u32, y: u32) -> (u8, bool) {
+fn judge(a: &RgbaImage, b: &RgbaImage, x: u32, y: u32, Tolerance(levels): Tolerance) -> (u8, bool) {
     let (in_a, in_b) = (visible(a, x, y), visible(b, x, y));
     let difference = (0..4).map(|channel| in_a[channel].abs_diff(in_b[channel])).fold(0, u8::max);
-    (difference, difference > LEVEL_TOLERANCE && !(is_among(in_a, b, x, y) && is_among(in_b, a, x, y)))
+    (difference, difference > levels && !(is_among(in_a, b, x, y, levels) && is_among(in_b, a, x, y, levels)))
 }
 
 /// Whether a colour lies between those around a pixel, as it does where a rasteriser covers an edge differently.
-fn is_among(color: [u8; 4], picture: &RgbaImage, x: u32, y: u32) -> bool {
+fn is_among(color: [u8; 4], picture: &RgbaImage, x: u32, y: u32, levels: u8) -> bool {
     let around = |at: u32, side: u32| at.saturating_sub(1)..(at + 2).min(side);
     let (mut least, mut most) = ([u8::MAX; 4], [0; 4]);
     for neighbour in
@@ -113,9 +139,7 @@ fn is_among(color: [u8; 4], picture: &RgbaImage, x: u32, y: u32) -> bool {
         least = std::array::from_fn(|i| least[i].min(neighbour[i]));
         most = std::array::from_fn(|i| most[i].max(neighbour[i]));
     }
-    (0..4).all(|i| {
-        (least[i].saturating_sub(LEVEL_TOLERANCE)..=most[i].saturating_add(LEVEL_TOLERANCE)).contains(&color[i])
-    })
+    (0..4).all(|i| (least[i].saturating_sub(levels)..=most[i].saturating_add(levels)).contains(&color[i]))
 }
 
 #[cfg(test)]

@@ -48,6 +48,10 @@ impl Framing {
         serde_json::from_str(&text).ok().filter(|recorded: &Self| recorded.request == self.request)
     }
 
+    pub fn options(&self) -> Vec<String> {
+        [("eye", self.eye), ("target", self.target)].map(|(flag, [x, y, z])| format!("--{flag}={x},{y},{z}")).into()
+    }
+
     pub fn shot(&self, shot: &Shot) -> Shot {
         let [eye, target] = [self.eye, self.target].map(|point| Some(Vector(Vec3::from(point))));
         Shot { eye, target, ..shot.clone() }

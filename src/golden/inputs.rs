@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::output::safe_name;
-use crate::pallet::{Kind, is_pallet, split_barcode};
+use crate::pallet::{Kind, is_pallet, pallet_around, split_barcode};
 use crate::stage::{Contents, Input, OpenOptions};
 
 /// An asset, and what it adds to its shots' names if it is one of several.
@@ -24,11 +24,14 @@ pub fn find_inputs(written: &str, exclude: &[Pattern], folder: &Path, options: &
     let is_glob = !path.exists() && written.contains(['*', '?', '[']);
     let escaped = |path: &Path| PathBuf::from(Pattern::escape(&path.to_string_lossy()));
     let found = match path.is_dir().then(|| Contents::of(&path, options)) {
-        Some(Ok(contents)) => Ok(all_of(contents)),
+        Some(contents) if is_pallet(&path) => contents.map(all_of),
+        Some(Ok(workspace)) => {
+            let is_loose = |file: &Path| file.is_file() && file.parent().and_then(pallet_around).is_none();
+            matching(&escaped(&path).join("**/*"), is_loose, options).map(|loose| [all_of(workspace), loose].concat())
+        }
         // It has no pallet, so it is a folder of models or a part of a pallet.
-        Some(Err(_)) if !is_pallet(&path) => matching(&escaped(&path).join("**/*"), options),
-        Some(Err(error)) => Err(error),
-        None if is_glob => matching(&from_suite(&escaped(folder), written), options),
+        Some(Err(_)) => matching(&escaped(&path).join("**/*"), |_| true, options),
+        None if is_glob => matching(&from_suite(&escaped(folder), written), |_| true, options),
         None => return vec![(None, Input::one(&path, options))],
     };
     let mut found = found.unwrap_or_else(|error| vec![Err(error)]);
@@ -40,15 +43,15 @@ pub fn find_inputs(written: &str, exclude: &[Pattern], folder: &Path, options: &
         let parts = Path::new(&path).strip_prefix(folder).unwrap_or(path.as_ref()).iter().filter(|part| *part != ".");
         Vec::from_iter(parts.map(|part| safe_name(&part.to_string_lossy())))
     };
-    found.retain(|input| !is_excluded(&within(input), exclude));
-    if found.is_empty() {
-        let error = Diagnostic::error(Code::MissingFile, "it matches no asset", "check the input and its `exclude`");
-        return vec![(None, Err(error.in_file(path.display())))];
-    }
     let label = |input: &Result<Input>| match input {
         Ok(input) if input.home.is_some() => input.picture_name(),
         _ => within(input).join("/"),
     };
+    found.retain(|input| ![within(input).join("/"), label(input)].iter().any(|path| is_excluded(path, exclude)));
+    if found.is_empty() {
+        let error = Diagnostic::error(Code::MissingFile, "it matches no asset", "check the input and its `exclude`");
+        return vec![(None, Err(error.in_file(path.display())))];
+    }
     found.into_iter().map(|input| (Some(label(&input)), input)).collect()
 }
 
@@ -58,7 +61,7 @@ pub fn all_of(mut contents: Contents) -> Vec<Result<Input>> {
     faults.into_iter().map(Err).chain(contents.assets().into_iter().map(Ok)).collect()
 }
 
-fn matching(pattern: &Path, options: &OpenOptions) -> Result<Vec<Result<Input>>> {
+fn matching(pattern: &Path, is_wanted: impl Fn(&Path) -> bool, options: &OpenOptions) -> Result<Vec<Result<Input>>> {
     let rules = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
     let paths = glob::glob_with(&pattern.to_string_lossy(), rules).map_err(|error| {
         Diagnostic::error(Code::BadValue, error.msg, "write a glob such as models/**/*.glb").in_file(pattern.display())
@@ -75,8 +78,9 @@ fn matching(pattern: &Path, options: &OpenOptions) -> Result<Vec<Result<Input>>>
                 .in_file(error.path().display())
         })?;
         let is_asset = is_model(&path) || Kind::of(&path).is_some_and(Kind::is_asset);
+        let is_whole = is_pallet(&path) || pattern.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
         // A pallet that matches whole is not taken again file by file.
-        if (is_asset || is_pallet(&path)) && !pallet.as_ref().is_some_and(|root| path.starts_with(root)) {
+        if (is_asset || is_whole) && is_wanted(&path) && !pallet.as_ref().is_some_and(|root| path.starts_with(root)) {
             found.extend(Contents::of(&path, options).map_or_else(|error| vec![Err(error)], all_of));
             pallet = (!is_asset).then_some(path).or(pallet);
         }
@@ -85,7 +89,8 @@ fn matching(pattern: &Path, options: &OpenOptions) -> Result<Vec<Result<Input>>>
 }
 
 /// A pattern may match any run of a path's parts, so `wip` leaves out a folder and `*.dh-mat` every material.
-fn is_excluded(parts: &[String], exclude: &[Pattern]) -> bool {
+fn is_excluded(path: &str, exclude: &[Pattern]) -> bool {
+    let parts = Vec::from_iter(path.split('/'));
     let rules = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     let mut runs = (1..=parts.len()).flat_map(|length| parts.windows(length)).map(|run| run.join("/"));
     runs.any(|run| exclude.iter().any(|pattern| pattern.matches_with(&run, rules)))

@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::NamedShot;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     /// From 1.
     index: u32,
@@ -12,6 +14,12 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// The first of any of their runs' parts that is not among them.
+    pub(super) fn first_missing(given: &[Self]) -> Option<String> {
+        let mut all = given.iter().flat_map(|&Self { count, .. }| (1..=count).map(move |index| Self { index, count }));
+        all.find(|shard| !given.contains(shard)).map(|Self { index, count }| format!("{index}/{count}"))
+    }
+
     /// It depends on the asset's name alone, so an asset loads on one machine and stays there as the suite grows.
     pub fn holds(self, shot: &NamedShot) -> bool {
         // A CRC is linear, so names that differ in a digit would share its low bits.

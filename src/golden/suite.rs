@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use glob::Pattern;
 
+use super::Tolerance;
 use super::inputs::all_of;
 use super::suite_file::read_suite;
 use crate::diagnostic::{Diagnostic, Result};
@@ -29,6 +30,7 @@ pub struct NamedShot {
     /// An input that cannot be found fails only its own shots.
     pub input: Result<Input>,
     pub shot: Shot,
+    pub tolerance: Tolerance,
     /// The options that give this shot on the command line.
     pub options: Vec<String>,
 }
@@ -72,6 +74,7 @@ fn shots_of(contents: Contents) -> Vec<NamedShot> {
             asset: asset.clone(),
             input: input.clone(),
             shot: Shot { profile: Some(Profiles::One(profile)), ..Shot::default() },
+            tolerance: Tolerance::default(),
             options: vec![format!("--profile={profile}")],
         })
     };

@@ -40,6 +40,7 @@ pub fn read_suite(path: &Path, open: &OpenOptions) -> Result<Vec<NamedShot>> {
         for (values, mut json) in expand(json, matrix.as_ref(), shots.len())? {
             let input: String = take(&mut json, "input")?;
             let exclude = json.remove("exclude").as_ref().map_or(Ok(Vec::new()), read_globs)?;
+            let tolerance = json.remove("tolerance").as_ref().map(read_strictly).transpose()?.unwrap_or_default();
             let (shot, options) = read_shot(&json, folder).map_err(|error| error.at(&written.place))?;
             let found = known
                 .entry((input.clone(), exclude))
@@ -55,7 +56,14 @@ pub fn read_suite(path: &Path, open: &OpenOptions) -> Result<Vec<NamedShot>> {
                     return Err(error.at(&written.place));
                 }
                 let asset = label.unwrap_or_else(|| input.clone());
-                shots.push(NamedShot { name, asset, input: found, shot: shot.clone(), options: options.clone() });
+                shots.push(NamedShot {
+                    name,
+                    asset,
+                    input: found,
+                    shot: shot.clone(),
+                    tolerance,
+                    options: options.clone(),
+                });
             }
         }
     }
@@ -108,9 +116,7 @@ fn options_for(Member { key, value, .. }: &Member, shot: &Shot) -> Vec<String> {
         ("unityProject", _) => Vec::from_iter(shot.unity_project.iter().map(|path| path.display().to_string())),
         ("env", _) if let EnvironmentChoice::File(path) = &shot.env => vec![path.display().to_string()],
         ("expression" | "shape" | "hide", JsonValue::List(items)) => items.iter().map(label).collect(),
-        (_, JsonValue::Object(members)) => {
-            members.iter().map(|own| format!("{}={}", own.key, label(&own.value))).collect()
-        }
+        (_, JsonValue::Object(members)) => members.iter().map(assignment).collect(),
         _ => vec![label(value)],
     };
     values.iter().map(|value| format!("--{flag}={value}")).collect()
@@ -151,8 +157,13 @@ fn label(json: &Json) -> String {
         JsonValue::Number(number) => number.to_string(),
         JsonValue::Bool(value) => value.to_string(),
         JsonValue::List(items) => items.iter().map(label).collect::<Vec<_>>().join(","),
+        JsonValue::Object(members) if !members.is_empty() => Vec::from_iter(members.iter().map(assignment)).join(","),
         JsonValue::Null | JsonValue::Object(_) => "default".to_owned(),
     }
+}
+
+fn assignment(member: &Member) -> String {
+    format!("{}={}", member.key, label(&member.value))
 }
 
 fn take<T: DeserializeOwned>(json: &mut Json, key: &str) -> Result<T> {

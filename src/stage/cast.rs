@@ -10,7 +10,7 @@ use super::direction::{Hidden, choose_motion, retarget};
 use super::layer::Batcher;
 use super::posed::Crowd;
 use super::poser::{Load, Poser, unplaced};
-use super::{Layer, PlacedLight, Placement, Stance};
+use super::{Layer, PlacedLight, Stance};
 use crate::animate::{Animator, Head, Look, Motion, OfferedFace, Surroundings, offer_heads};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::limits;
@@ -198,12 +198,7 @@ impl Cast {
                     performer.entities.iter().flat_map(|index| batch.placements.iter().map(move |own| (index, own)))
                 {
                     let Entity { world_from_entity, name, .. } = &map.entities[index];
-                    let order = ((index as u64 + 1) << 32) + own.order;
-                    if !batcher.add(
-                        &batch.item,
-                        batch.bounds,
-                        Placement { world_from_mesh: *world_from_entity * own.world_from_mesh, order },
-                    ) {
+                    if !batcher.add(&batch.item, batch.bounds, own.for_entity(index, *world_from_entity)) {
                         self.diagnostics.push(unplaced(name));
                     }
                 }

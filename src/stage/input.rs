@@ -66,6 +66,10 @@ impl Contents {
             });
             return Self::in_pallet(Pallet::open(Source::demo())?, Workspace::default(), asset);
         }
+        if let Some(zip) = path.ancestors().skip(1).find(|above| is_zip(above) && above.is_file()) {
+            let within = path.strip_prefix(zip).unwrap_or(path).to_string_lossy();
+            return Self::in_pallet(Pallet::at(zip)?, named.unwrap_or_else(|| Workspace::around(zip)), Some(&within));
+        }
         if !path.exists() {
             return Self::of_barcode(&text, named).map_err(|error| error.in_file(&text));
         }
@@ -73,13 +77,11 @@ impl Contents {
         let path =
             &if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.to_owned() };
         let folder = path.parent().unwrap_or(path);
-        let is_zip =
-            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end.eq_ignore_ascii_case("pallet"));
         let whole = match path.file_name() {
             Some(name) if name.eq_ignore_ascii_case(MANIFEST) => Some(folder),
             Some(name) if name.eq_ignore_ascii_case("dh-config.jsonc") => return Self::in_workspace(folder),
             _ if path.is_dir() && !is_pallet(path) => return Self::in_workspace(path),
-            _ => (is_zip || path.is_dir()).then_some(path.as_path()),
+            _ => (is_zip(path) || path.is_dir()).then_some(path.as_path()),
         };
         if let Some(root) = whole {
             return Self::in_pallet(Pallet::at(root)?, named.unwrap_or_else(|| Workspace::around(root)), None);
@@ -275,6 +277,10 @@ impl Asset {
         generate_missing_tangents(&mut self.scene);
         self
     }
+}
+
+fn is_zip(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end.eq_ignore_ascii_case("pallet"))
 }
 
 fn missing_uv_sets(scene: &Scene) -> impl Iterator<Item = Diagnostic> {

@@ -54,6 +54,23 @@ pub struct Placement {
     pub world_from_mesh: Affine3A,
     /// The place in the scene's own order, which settles ties in sorting.
     pub order: u64,
+    /// In the scene that it comes from.
+    pub node: usize,
+}
+
+impl Placement {
+    /// A copy of it for one of a map's entities.
+    pub(super) fn for_entity(self, index: usize, world_from_entity: Affine3A) -> Self {
+        Self {
+            world_from_mesh: world_from_entity * self.world_from_mesh,
+            order: ((index as u64 + 1) << 32) + self.order,
+            ..self
+        }
+    }
+
+    pub fn entity(&self) -> Option<usize> {
+        ((self.order >> 32) as usize).checked_sub(1)
+    }
 }
 
 /// Some of a batch's placements.

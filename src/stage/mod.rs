@@ -12,6 +12,7 @@ mod player;
 mod pool;
 mod posed;
 mod poser;
+mod ray;
 mod sequence;
 mod shadow;
 
@@ -26,6 +27,7 @@ pub use self::lighting::PlacedLight;
 pub use self::player::{Performance, Player};
 pub use self::pool::{Pool, SeenPool};
 pub use self::posed::{HeadView, Posed, Stance};
+pub use self::ray::{Hit, Ray};
 pub use self::sequence::HeldCamera;
 pub use self::shadow::{Cascade, LampShadow, MOST_CASCADES, ShadowView, Shadows, SunShadow};
 use crate::avatar::ShapePolicy;

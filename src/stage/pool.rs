@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Batch, Frustum, Item, Layer, Posed, Run};
+use super::{Batch, Frustum, Item, Layer, Posed, Ray, Run};
 use crate::scene::{AlphaMode, Bounds, Material, Shading, Shared};
 
 /// Heights closer than this are one level.
@@ -145,21 +145,14 @@ impl<'a> SeenPool<'a> {
 
     pub(super) fn is_shaded_all_over(self, toward_sun: Vec3, posed: &Posed) -> bool {
         const SIDE: u8 = 6;
-        let (bounds, inverse) = (self.pool.bounds, toward_sun.recip());
-        let is_shaded = |point: Vec3| {
-            let is_on_ray = |own: Bounds| {
-                let [a, b] = [own.min - LEVEL_M, own.max + LEVEL_M].map(|corner| (corner - point) * inverse);
-                a.min(b).max_element().max(0.0) <= a.max(b).min_element()
-            };
+        let bounds = self.pool.bounds;
+        let is_shaded = |origin: Vec3| {
+            let ray = Ray { origin, direction: toward_sun };
             let casts = |run: &Run<'_>| {
                 let Item { material, casts_shadow, .. } = &run.batch.item;
                 *casts_shadow && material.shading != Shading::Water && material.alpha_mode == AlphaMode::Opaque
             };
-            posed
-                .find(is_on_ray)
-                .into_iter()
-                .filter(casts)
-                .any(|run| crossings(&run, point, toward_sun).next().is_some())
+            ray.candidates(posed).into_iter().filter(casts).any(|run| ray.hits(&run).next().is_some())
         };
         (0..SIDE * SIDE).all(|index| {
             let [x, z] = [index % SIDE, index / SIDE].map(|step| (f32::from(step) + 0.5) / f32::from(SIDE));
@@ -196,17 +189,7 @@ impl<'a> SeenPool<'a> {
 
 /// Whether a triangle that faces up lies over `point`, no higher than `most_y`.
 fn has_top_over(run: &Run<'_>, point: Vec3, most_y: f32) -> bool {
-    crossings(run, point, Vec3::Y).any(|(y, is_from_behind)| is_from_behind && y <= most_y)
-}
-
-/// The heights at which a rising ray meets triangles, and whether it meets each from behind.
-fn crossings(run: &Run<'_>, point: Vec3, along: Vec3) -> impl Iterator<Item = (f32, bool)> {
-    let lean = along.with_y(0.0) / along.y;
-    run.placements.iter().flat_map(|own| run.batch.triangles(own)).filter_map(move |corners| {
-        let [a, b, c] = corners.map(|corner| corner - point - lean * (corner.y - point.y));
-        let shares = Vec3::from([(b, c), (c, a), (a, b)].map(|(from, to)| to.xz().perp_dot(from.xz())));
-        let (height, is_from_behind) =
-            (shares.dot(Vec3::new(a.y, b.y, c.y)) / shares.element_sum(), shares.min_element() >= 0.0);
-        ((is_from_behind || shares.max_element() <= 0.0) && height > 0.0).then_some((point.y + height, is_from_behind))
-    })
+    Ray { origin: point, direction: Vec3::Y }
+        .hits(run)
+        .any(|hit| hit.is_from_behind && point.y + hit.distance_m <= most_y)
 }

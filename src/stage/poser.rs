@@ -208,7 +208,7 @@ impl Poser {
             for (&instance, order) in
                 instances.unwrap_or(&[Affine3A::IDENTITY]).iter().zip(&mut orders).filter(|_| own == moves)
             {
-                let placement = Placement { world_from_mesh: *world_from_node * instance, order };
+                let placement = Placement { world_from_mesh: *world_from_node * instance, order, node: piece.node };
                 if !bounds.is_some_and(|bounds| batcher.add(item, bounds, placement)) {
                     lost.insert(piece.node);
                 }

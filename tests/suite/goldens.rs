@@ -3,9 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::model::{Model, unlit};
+use crate::place::Place;
 use crate::support::Folder;
 
 #[test]
@@ -71,7 +73,10 @@ fn the_recorded_camera_shows_a_wrong_scale_until_it_is_blessed() {
     folder.run("test --bless").expect(0, &["1 passed"]);
     assert!(fs::read(folder.path("goldens/a.png")).unwrap() == first);
     folder.write("a.glb", quad(0.8, 0.5));
-    folder.run("test").expect(1, &["pixels changed"]);
+    let failed = folder.run("test --report r --json").expect(1, &["pixels changed"]).json();
+    let words = shlex::split(failed["shots"][0]["command"].as_str().unwrap()).unwrap();
+    folder.run(&format!("render {} -o again.png", words[1..].join(" "))).expect(0, &[]);
+    folder.run("diff again.png r/pictures/a.actual.png").expect(0, &[]);
     folder.run("test --bless").expect(0, &["1 blessed"]);
     folder.run("test").expect(0, &["1 passed"]);
     with_suite(&folder, json!([{ "name": "a", "input": "a.glb", "view": "three-quarter" }]));
@@ -93,7 +98,8 @@ fn shards_keep_an_assets_shots_together_and_merge_into_one_report() {
     let merged = folder.run("test --merge r1 r2 r3 --report all --json").expect(1, &["14 passed, 2 failed"]).json();
     assert_eq!(merged["orphans"], json!([]));
     assert!(folder.path("all/pictures/s/3.glb/-1.heat.png").exists());
-    folder.run("test --merge r1 r1 --report all").expect(2, &["two reports"]);
+    folder.run("test --merge r1 r2 --report all").expect(2, &["shard 3/3"]);
+    folder.run("test --merge r1 r1 r2 r3 --report all").expect(2, &["two reports"]);
     folder.run("test --shard 1/1000000").expect(0, &["0 passed"]);
     folder.run("test --shard 0/2").expect(2, &["from 1 to N"]);
 }
@@ -111,4 +117,31 @@ fn names_stay_text_in_the_page_the_xml_and_the_command() {
     let [page, xml] = ["r/index.html", "j.xml"].map(|name| fs::read_to_string(folder.path(name)).unwrap());
     assert!(!page.contains("<b>") && page.matches("</script>").count() == 2);
     assert!(xml.contains(r#"name="a&amp;b"><failure"#) && !xml.contains("<b>") && !xml.contains('\u{1}'), "{xml}");
+}
+
+#[test]
+fn a_failure_names_its_material_and_node_and_a_shot_may_loosen_the_rule() {
+    let mut place = Place::new();
+    let paint = |place: &Place, red: f32| place.object("fur", json!({ "shader": "unlit", "tint": [red, 0.2, 0.2] }));
+    paint(&place, 0.6);
+    place.square("quad", [0.0, 0.0, 0.0], Vec3::Y, 20.0);
+    place.add("instance", json!({ "name": "Rug", "object": "fur.dh-obj", "position": [1, 0.1, -1], "scale": 1.9 }));
+    let shot = |tolerance: u8| json!([{ "name": "m", "input": "m.dh-map", "size": "48x48", "aa": "none", "eye": [0, 8, 0.1], "target": [0, 0, 0], "tolerance": tolerance }]);
+    with_suite(place.saved(), shot(3));
+    place.folder.run("test --bless").expect(0, &[]);
+    paint(&place, 0.63);
+    place.folder.run("test").expect(1, &["FLIP 0.0", "100% on", "fur.dh-mat (Rug)"]);
+    with_suite(&place.folder, shot(12));
+    place.folder.run("test").expect(0, &[]);
+}
+
+#[test]
+fn junit_neither_overwrites_an_input_nor_stays_green_when_nothing_ran() {
+    let folder = Folder::new();
+    folder.write("a.glb", quad(0.8, 1.0));
+    with_suite(&folder, json!([{ "name": "a", "input": "a.glb" }]));
+    folder.run("test --bless --junit a.glb").expect(2, &["overwrite"]);
+    folder.run("test --bless --junit j.xml").expect(0, &[]);
+    folder.run("test --filter nothing --junit j.xml").expect(1, &["no shot"]);
+    assert!(fs::read_to_string(folder.path("j.xml")).unwrap().contains(r#"failures="1""#));
 }

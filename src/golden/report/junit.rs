@@ -19,7 +19,7 @@ fn case(outcome: &Outcome) -> String {
         return format!("{start}/>\n");
     }
     let fault = || outcome.diagnostics.faults().max_by_key(|fault| fault.severity).map(|fault| fault.message.clone());
-    let message = outcome.comparison.map(|comparison| comparison.to_string()).or_else(fault).unwrap_or_default();
+    let message = outcome.summary().or_else(fault).unwrap_or_default();
     let details = Vec::from_iter(outcome.to_string().lines().chain([&*outcome.command]).map(line)).join("\n");
     format!("{start}><failure message=\"{}\">{details}</failure></testcase>\n", line(&message))
 }

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use serde_json::json;
 
 pub use self::junit::junit;
-use super::{Results, Verdict, heat_map, read_picture};
+use super::{Cause, NamedShot, Results, Shard, Verdict, heat_map, read_picture};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::output::{self, safe_name};
 use crate::source::read_file;
@@ -41,9 +41,14 @@ impl Report {
         })
     }
 
-    pub(super) fn keep(&self, name: &str, expected: Option<&RgbaImage>, actual: Option<&RgbaImage>) -> Result<()> {
-        let heat = expected.zip(actual).map(|(expected, actual)| heat_map(expected, actual));
-        self.set_pictures(name, [expected, actual, heat.as_ref()])
+    pub(super) fn keep(
+        &self,
+        shot: &NamedShot,
+        expected: Option<&RgbaImage>,
+        actual: Option<&RgbaImage>,
+    ) -> Result<()> {
+        let heat = expected.zip(actual).map(|(expected, actual)| heat_map(expected, actual, shot.tolerance));
+        self.set_pictures(&shot.name, [expected, actual, heat.as_ref()])
     }
 
     /// Writes the page and the results.
@@ -56,8 +61,8 @@ impl Report {
             json!({
                 "name": outcome.name,
                 "verdict": outcome.verdict,
-                "summary": outcome.comparison.map(|comparison| comparison.to_string()),
-                "faults": Vec::from_iter(outcome.diagnostics.faults().map(Diagnostic::to_string)),
+                "summary": outcome.summary(),
+                "notes": Vec::from_iter(outcome.causes.iter().map(Cause::to_string).chain(outcome.diagnostics.faults().map(Diagnostic::to_string))),
                 "command": outcome.command,
                 "pictures": paths,
             })
@@ -71,8 +76,16 @@ impl Report {
     /// Takes in the pictures of shards' reports, and gives all their results.
     pub fn merge(&self, shards: &[PathBuf]) -> Result<Results> {
         let (mut shots, mut orphans, mut names) = (Vec::new(), BTreeSet::new(), HashSet::new());
-        for folder in shards {
-            let results = read_results(folder)?;
+        let all = shards.iter().map(|folder| read_results(folder)).collect::<Result<Vec<_>>>()?;
+        if let Some(shard) = Shard::first_missing(&Vec::from_iter(all.iter().filter_map(|results| results.shard))) {
+            let message = format!("the report of shard {shard} is not among these");
+            return Err(Diagnostic::error(
+                Code::Usage,
+                message,
+                "give every shard's folder, and check that each one ran",
+            ));
+        }
+        for (folder, results) in shards.iter().zip(all) {
             for outcome in &results.shots {
                 if !names.insert(outcome.name.clone()) {
                     let message = format!("`{}` is in two reports", outcome.name);
