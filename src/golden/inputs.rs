@@ -7,6 +7,7 @@ use glob::{MatchOptions, Pattern};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::output::safe_name;
 use crate::pallet::{Kind, is_pallet, pallet_around, split_barcode};
+use crate::scene::is_model_file;
 use crate::stage::{Contents, Input, OpenOptions};
 
 /// An asset, and what it adds to its shots' names if it is one of several.
@@ -66,10 +67,6 @@ fn matching(pattern: &Path, is_wanted: impl Fn(&Path) -> bool, options: &OpenOpt
     let paths = glob::glob_with(&pattern.to_string_lossy(), rules).map_err(|error| {
         Diagnostic::error(Code::BadValue, error.msg, "write a glob such as models/**/*.glb").in_file(pattern.display())
     })?;
-    let is_model = |path: &Path| {
-        path.extension()
-            .is_some_and(|end| ["glb", "gltf", "vrm", "fbx"].iter().any(|own| end.eq_ignore_ascii_case(own)))
-    };
     let mut found = Vec::new();
     let mut pallet: Option<PathBuf> = None;
     for path in paths {
@@ -77,7 +74,7 @@ fn matching(pattern: &Path, is_wanted: impl Fn(&Path) -> bool, options: &OpenOpt
             Diagnostic::error(Code::UnreadableFile, error.error().to_string(), "check its permissions")
                 .in_file(error.path().display())
         })?;
-        let is_asset = is_model(&path) || Kind::of(&path).is_some_and(Kind::is_asset);
+        let is_asset = is_model_file(&path) || Kind::of(&path).is_some_and(Kind::is_asset);
         let is_whole = is_pallet(&path) || pattern.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
         // A pallet that matches whole is not taken again file by file.
         if (is_asset || is_whole) && is_wanted(&path) && !pallet.as_ref().is_some_and(|root| path.starts_with(root)) {

@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -43,12 +44,16 @@ pub enum Interpolation {
     Cubic,
 }
 
+/// By its name alone.
+pub fn is_model_file(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| ["glb", "gltf", "vrm", "fbx"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+}
+
 /// Splits `FILE` or `FILE#CLIP`, if it names a model file.
 pub fn split_clip(text: &str) -> Option<(&str, Option<&str>)> {
-    let is_model = |path: &str| {
-        let extension = path.rsplit_once('.').unwrap_or_default().1;
-        ["vrma", "glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
+    let has_clips =
+        |path: &Path| is_model_file(path) || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("vrma"));
     let splits = text.match_indices('#').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
-    splits.chain([(text, None)]).find(|(path, _)| is_model(path))
+    splits.chain([(text, None)]).find(|(path, _)| has_clips(path.as_ref()))
 }

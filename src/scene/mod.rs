@@ -23,7 +23,7 @@ use std::collections::HashSet;
 
 pub use self::bone::{Bone, PerBone, Side};
 pub use self::bounds::Bounds;
-pub use self::clip::{Animated, Clip, Interpolation, Track, split_clip};
+pub use self::clip::{Animated, Clip, Interpolation, Track, is_model_file, split_clip};
 pub use self::face::{
     BLINK, Expression, FaceDrivers, Layer, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind, VOWELS,
     find_expression,
