@@ -21,7 +21,9 @@ struct Settings {
 }
 
 @group(0) @binding(0) var<uniform> settings: Settings;
-@if(MULTISAMPLED) @group(0) @binding(1) var scene: texture_multisampled_2d<f32>;
+@if(MULTISAMPLED && !PEELED) @group(0) @binding(1) var scene: texture_multisampled_2d<f32>;
+// Layer N is the mean of a pixel's samples without the first N.
+@if(PEELED) @group(0) @binding(1) var scene: texture_2d_array<f32>;
 @if(!MULTISAMPLED) @group(0) @binding(1) var scene: texture_2d<f32>;
 
 @vertex
@@ -58,7 +60,9 @@ fn decode(encoded: vec3f) -> vec3f {
 
 // The scene buffer holds one minus alpha.
 fn read_sample(texel: vec2i, index: i32) -> vec4f {
-    let stored = textureLoad(scene, texel, index);
+    @if(!PEELED) let stored = textureLoad(scene, texel, index);
+    @if(PEELED) let later = textureLoad(scene, texel, min(index + 1, 3), 0) * f32(index < 3);
+    @if(PEELED) let stored = 4.0 * (textureLoad(scene, texel, index, 0) - later);
     return vec4f(stored.rgb, 1.0 - stored.a);
 }
 

@@ -62,6 +62,7 @@ impl Fixtures {
         };
         let nearest = BindingType::Sampler(SamplerBindingType::NonFiltering);
         let scene = |multisampled| texture(TextureSampleType::Float { filterable: false }, multisampled);
+        let samples = if gpu.reads_samples() { scene(true) } else { pages };
 
         let bilinear = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -76,7 +77,7 @@ impl Fixtures {
                 "material",
                 &[&[uniform][..], [[color, filter]; Slot::BINDINGS].as_flattened()].concat(),
             ),
-            resolve_layouts: [false, true].map(|multisampled| layout("resolve", &[uniform, scene(multisampled)])),
+            resolve_layouts: [scene(false), samples].map(|scene| layout("resolve", &[uniform, scene])),
             fgd_table: gpu.filled_texture(
                 "fgd",
                 TextureShape::new([64, 64], wgpu::TextureFormat::Rgb10a2Unorm),

@@ -169,7 +169,7 @@ impl Renderer {
                 let pools = tile.pools.iter().enumerate();
                 let pools: Vec<_> =
                     pools.map(|(index, pool)| (&pool.surface[..], water::record(&mut recorder, index, pool))).collect();
-                let canvas = recorder.targets.canvas(gpu, 0, &tile.main, frame.shot.aa.samples(), gpu.reads_samples());
+                let canvas = recorder.targets.canvas(gpu, 0, &tile.main, frame.shot.aa.samples(), true);
                 forward::record(&mut recorder, "forward", &tile.main, &pools, &canvas);
                 resolve::record(&mut recorder, tile.tile, canvas.light(), output, &picture);
                 recorder.submit();
@@ -208,11 +208,7 @@ impl Renderer {
                 self.geometry
                     .prepare(gpu, &needs.vertices, &needs.instances)
                     .map_err(|error| error.in_file(&stage.asset.input))?;
-                let resolves = frame
-                    .panels
-                    .iter()
-                    .map(|panel| resolve::pipeline(frame, panel.profile, output, gpu.reads_samples()));
-                needs.pipelines.extend(resolves);
+                needs.pipelines.extend(resolve::pipelines(gpu, frame, output));
                 self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
                 Ok(resident)
             },

@@ -65,6 +65,7 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
         }
         Program::Water => vec![Some(&fixtures.frame_layout), Some(&fixtures.pool_layout)],
         Program::Sky | Program::Ground | Program::Restore => vec![Some(&fixtures.frame_layout)],
+        Program::Peel => Vec::new(),
         Program::Resolve => vec![Some(fixtures.resolve_layout(interface.contains(Interface::MULTISAMPLED)))],
     };
     let layout =

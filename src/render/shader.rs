@@ -25,6 +25,7 @@ bitflags::bitflags! {
         const MULTISAMPLED = 1 << 8;
         const GLASS = 1 << 9;
         const OUTLINE = 1 << 10;
+        const PEELED = 1 << 11;
     }
 
     /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
@@ -86,6 +87,7 @@ pub enum Program {
     Restore,
     Sky,
     Ground,
+    Peel,
     Resolve,
 }
 
@@ -158,18 +160,18 @@ mod tests {
 
     /// Every interface that `program` can be asked for.
     fn interfaces(program: Program) -> Vec<Interface> {
+        let of_resolve = Interface::MULTISAMPLED | Interface::PEELED;
         let (fixed, free) = match program {
-            Program::Forward => {
-                (Interface::empty(), !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED | Interface::OUTLINE))
+            Program::Forward => (Interface::empty(), !(Interface::DEPTH_ONLY | of_resolve | Interface::OUTLINE)),
+            Program::Toon => {
+                (Interface::empty(), !(Interface::DEPTH_ONLY | of_resolve | Interface::GLASS | Interface::COLORS))
             }
-            Program::Toon => (
-                Interface::empty(),
-                !(Interface::DEPTH_ONLY | Interface::MULTISAMPLED | Interface::GLASS | Interface::COLORS),
-            ),
             Program::Shadow => (Interface::DEPTH_ONLY, Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS),
             Program::Water => (Interface::empty(), Interface::NORMALS),
-            Program::Sky | Program::Ground | Program::Restore => (Interface::empty(), Interface::empty()),
-            Program::Resolve => (Interface::empty(), Interface::MULTISAMPLED),
+            Program::Sky | Program::Ground | Program::Restore | Program::Peel => {
+                (Interface::empty(), Interface::empty())
+            }
+            Program::Resolve => (Interface::empty(), of_resolve),
         };
         let needs = |interface: &Interface, flag, needed| !interface.contains(flag) || interface.contains(needed);
         let subsets = (0..=free.bits()).filter_map(Interface::from_bits).filter(|subset| free.contains(*subset));
@@ -178,6 +180,7 @@ mod tests {
             .filter(|subset| needs(subset, Interface::SOFT_CUTOUT, Interface::CUTOUT))
             .filter(|subset| !subset.contains(Interface::GLASS | Interface::SOFT_CUTOUT))
             .filter(|subset| needs(subset, Interface::OUTLINE, Interface::NORMALS))
+            .filter(|subset| needs(subset, Interface::PEELED, Interface::MULTISAMPLED))
             .map(|subset| subset | fixed)
             .collect()
     }
@@ -192,6 +195,7 @@ mod tests {
             Program::Restore,
             Program::Sky,
             Program::Ground,
+            Program::Peel,
             Program::Resolve,
         ];
         let variants: Vec<_> = (programs.into_iter())
@@ -199,7 +203,7 @@ mod tests {
             .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
             .filter(|variant| variant.program != Program::Toon || variant.profile == Profile::Gltf)
             .collect();
-        assert_eq!(variants.len(), 5 * (6 + 120 + 2 + 1 + 1 + 1 + 2) + 54);
+        assert_eq!(variants.len(), 5 * (6 + 120 + 2 + 1 + 1 + 1 + 1 + 3) + 54);
 
         let validate = |variant: &Variant| {
             let wgsl = variant.wgsl();

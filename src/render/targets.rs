@@ -21,7 +21,7 @@ pub struct Targets {
 /// What one view is drawn into.
 pub struct Canvas {
     pub scene: wgpu::TextureView,
-    /// The mean of each pixel's samples, for glass and for whatever cannot read them from `scene`.
+    /// The mean of each pixel's samples, for glass and water.
     pub averaged: Option<wgpu::TextureView>,
     /// The scene so far, which glass looks into.
     pub behind: Option<wgpu::TextureView>,

@@ -2,6 +2,7 @@
 
 pub mod backdrop;
 pub mod forward;
+mod peel;
 pub mod resolve;
 pub mod shadow;
 pub mod water;
@@ -104,6 +105,15 @@ impl Recorder<'_> {
 fn color_attachment(view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+fn layer_of(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
 }
 
 fn depth_state(compare: wgpu::CompareFunction, writes: bool) -> Option<wgpu::DepthStencilState> {

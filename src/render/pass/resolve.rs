@@ -3,12 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec4};
 
-use super::{Recorder, color_attachment};
+use super::{Recorder, color_attachment, peel};
 use crate::profile::Profile;
-use crate::render::Output;
 use crate::render::pipelines::PipelineKey;
 use crate::render::shader::{Interface, Program, Switches, Variant};
 use crate::render::view::Tile;
+use crate::render::{Gpu, Output};
 use crate::shot::{Background, ToneMap};
 use crate::stage::Frame;
 
@@ -22,12 +22,23 @@ struct Settings {
     padding: f32,
 }
 
-pub fn pipeline(frame: &Frame<'_>, profile: Profile, output: Output, reads_samples: bool) -> PipelineKey {
+pub fn pipelines(gpu: &Gpu, frame: &Frame<'_>, output: Output) -> impl Iterator<Item = PipelineKey> {
+    let peel = is_peeled(gpu, frame).then(|| peel::pipeline(frame.shot.aa.samples()));
+    frame.panels.iter().map(move |panel| pipeline(gpu, frame, panel.profile, output)).chain(peel)
+}
+
+fn is_peeled(gpu: &Gpu, frame: &Frame<'_>) -> bool {
+    frame.shot.aa.samples() > 1 && !gpu.reads_samples()
+}
+
+fn pipeline(gpu: &Gpu, frame: &Frame<'_>, profile: Profile, output: Output) -> PipelineKey {
     let shot = frame.shot;
     // A debug view is linear in every profile, and is not tone-mapped.
     let (profile, tone_map) =
         if shot.debug.is_some() { (Profile::Gltf, ToneMap::None) } else { (profile, shot.tonemap) };
-    let interface = if reads_samples && shot.aa.samples() > 1 { Interface::MULTISAMPLED } else { Interface::empty() };
+    let mut interface = Interface::empty();
+    interface.set(Interface::MULTISAMPLED, shot.aa.samples() > 1);
+    interface.set(Interface::PEELED, is_peeled(gpu, frame));
     PipelineKey {
         variant: Variant { program: Program::Resolve, profile: profile.color_space_only(), interface },
         switches: match (output, tone_map.for_profile(profile)) {
@@ -56,6 +67,7 @@ pub fn record(
 ) {
     let Recorder { gpu, fixtures, frame, plan, .. } = *recorder;
     let (shot, has_samples) = (frame.shot, light.texture().sample_count() > 1);
+    let light = &if is_peeled(gpu, frame) { peel::record(recorder, light) } else { light.clone() };
     let corner = tile.corner + UVec2::new(plan.panel.left, 0);
     let settings = Settings {
         background: match frame.background {
@@ -75,7 +87,7 @@ pub fn record(
     let mut pass = recorder.begin("resolve", Some(color_attachment(picture, load)), None);
     let size = tile.size.min(Tile::panel_size(frame) - tile.corner);
     pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-    pass.set_pipeline(recorder.pipelines.get(&pipeline(frame, plan.panel.profile, output, has_samples)));
+    pass.set_pipeline(recorder.pipelines.get(&pipeline(gpu, frame, plan.panel.profile, output)));
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);
 }

@@ -214,12 +214,7 @@ pub fn record(recorder: &mut Recorder<'_>, copy: Option<&wgpu::TextureView>) {
     for jobs in plan.shadows.chunk_by(|a, b| (a.is_for_copy, a.view.page) == (b.is_for_copy, b.view.page)) {
         let (page, is_for_copy) = (jobs[0].view.page, jobs[0].is_for_copy);
         let Some(pages) = (if is_for_copy { copy } else { recorder.shadow_pages.as_ref() }) else { continue };
-        let target = pages.texture().create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            base_array_layer: page,
-            array_layer_count: Some(1),
-            ..Default::default()
-        });
+        let target = super::layer_of(pages, page);
         let mut pass = recorder.begin("shadow", None, Some((&target, matches!(jobs[0].start, Start::ClearPage))));
         for ShadowJob { view, start, draws, .. } in jobs {
             let group =
