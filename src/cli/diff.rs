@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Finding, print, print_json};
 use crate::diagnostic::Result;
-use crate::golden::{Tolerance, compare, heat_map, read_picture};
+use crate::golden::{Flip, compare, read_picture};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -23,12 +23,15 @@ pub fn run(args: &Args) -> Result<Finding> {
     let (a, b) = rayon::join(|| read_picture(&args.a), || read_picture(&args.b));
     let (a, b) = (a?, b?);
     let comparison = compare(&a, &b);
+    let mut json = serde_json::json!(comparison);
     if let Some(path) = &args.output {
         output::protect_inputs(path, [args.a.clone(), args.b.clone()])?;
-        output::save(&heat_map(&a, &b, Tolerance::default()), path, &[])?;
+        let flip = Flip::of(&a, &b);
+        output::save(&flip.heat_map, path, &[])?;
+        json["flip"] = flip.score.into();
     }
     if args.json {
-        print_json(&comparison)?;
+        print_json(&json)?;
     } else {
         print(format_args!("{}: {comparison}", if comparison.pass { "same" } else { "different" }))?;
     }

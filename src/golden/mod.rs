@@ -3,18 +3,23 @@
 mod cause;
 mod compare;
 mod framing;
+mod heat;
 mod inputs;
 mod outcome;
 mod report;
+mod rule;
 mod run;
 mod shard;
 mod suite;
 mod suite_file;
+mod trial;
 
 pub use self::cause::Cause;
-pub use self::compare::{Comparison, Tolerance, compare, heat_map, read_picture};
+pub use self::compare::{Comparison, compare, read_picture};
+pub use self::heat::Flip;
 pub use self::outcome::{Outcome, Results, Verdict};
 pub use self::report::{Report, junit};
+pub use self::rule::Tolerance;
 pub use self::run::Runner;
 pub use self::shard::Shard;
 pub use self::suite::{NamedShot, SUITE_FILE, Suite};

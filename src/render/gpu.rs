@@ -57,6 +57,11 @@ impl Gpu {
         self.adapter.get_info().backend != wgpu::Backend::Gl
     }
 
+    /// Whether depth keeps a float's precision near 0. OpenGL maps it to −1 on the way.
+    pub(super) fn has_fine_depth(&self) -> bool {
+        self.adapter.get_info().backend != wgpu::Backend::Gl
+    }
+
     /// Fails if the device has reported an error.
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(self.failure(fault)))

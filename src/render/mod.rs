@@ -137,8 +137,11 @@ impl Renderer {
     ) -> Result<wgpu::TextureView> {
         // If this frame fails, what its plans say of the shadow maps will not be true.
         let mut shadows = std::mem::take(&mut self.shadows);
-        let (plans, resident) = self.prepare(frame, output, &mut shadows)?;
+        let (mut plans, resident) = self.prepare(frame, output, &mut shadows)?;
         let (gpu, Resident { fixtures, atlas }) = (self.gpu.wait()?, &*self.resident.insert(resident));
+        if !gpu.has_fine_depth() {
+            plans.iter_mut().flat_map(|plan| &mut plan.tiles).for_each(|tile| tile.main.view.tighten_depth(frame));
+        }
         let Self { pipelines, materials, geometry, targets, .. } = self;
         targets.start_frame();
         let size = frame.shot.size;

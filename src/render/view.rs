@@ -52,6 +52,18 @@ impl<'a> View<'a> {
         Self { viewpoint, frustum: Frustum::new(viewpoint.eye, uncut), uncut, size, medium: None, is_in_air: true }
     }
 
+    /// Moves the near plane out as far as hides nothing, for a device whose depth is only as good as that plane is far.
+    pub fn tighten_depth(&mut self, frame: &Frame<'_>) {
+        let Viewpoint { eye, near_m, far_m, .. } = self.viewpoint;
+        let to_ground = frame.ground.map_or(f32::INFINITY, |ground| (eye.y - ground.max.y).abs());
+        let clear_m = frame.stage.posed.clearance_m(eye, 300.0 * near_m).min(to_ground);
+        if far_m.is_infinite() {
+            // Half, since an outline reaches beyond its mesh.
+            let to_corner = self.viewpoint.half_extent(1.0).extend(1.0).length();
+            self.frustum.clip_from_relative.w_axis.z = near_m.max(0.5 * clear_m / to_corner);
+        }
+    }
+
     /// The corner and size, in its own pixels, of what it sees of `bounds`, grown by `margin` on each side.
     pub fn pixels_of(&self, bounds: Bounds, margin: f32) -> Option<(Vec2, UVec2)> {
         /// Sizes come in steps, so that their textures last from frame to frame.

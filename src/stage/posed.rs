@@ -74,6 +74,17 @@ impl Posed {
         runs
     }
 
+    /// A distance, up to `most_m`, within which nothing is drawn around `point`.
+    pub fn clearance_m(&self, point: Vec3, most_m: f32) -> f32 {
+        let distance = |bounds: Bounds| point.clamp(bounds.min, bounds.max).distance(point);
+        let of_run = |Run { batch, placements, .. }: Run<'_>| {
+            let triangles = placements.iter().flat_map(|own| batch.triangles(own));
+            // Points and lines may be anywhere in their box.
+            triangles.map(|corners| distance(Bounds::around(corners))).reduce(f32::min).unwrap_or(0.0)
+        };
+        self.find(|own| distance(own) < most_m).into_iter().map(of_run).fold(most_m, f32::min)
+    }
+
     /// Whether it looks different at another time even if nothing in it moves.
     pub fn has_moving_surfaces(&self) -> bool {
         self.layers.iter().any(|layer| layer.has_moving_surfaces)

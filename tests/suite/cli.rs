@@ -124,13 +124,13 @@ fn info_gives_nodes_in_world_space_and_shapes_by_name() {
 fn diff_counts_changed_pixels_and_draws_them() {
     let (folder, grey) = (Folder::new(), [90, 90, 90, 255]);
     folder.write("a.png", png(&row(&[grey; 8])));
-    folder.write("b.png", png(&row(&[grey, grey, [90, 140, 90, 255], grey, grey, grey, grey, grey])));
+    folder.write("b.png", png(&row(&[grey, grey, [90, 240, 90, 255], grey, grey, grey, grey, grey])));
     folder.write("short.png", png(&row(&[grey; 7])));
     assert_eq!(folder.run("diff a.png a.png --json").expect(0, &[]).json()["pass"], true);
     let result = folder.run("diff a.png b.png --json -o heat.png").expect(1, &[]).json();
     assert_eq!((&result["pass"], &result["changedPixels"]), (&json!(false), &json!(1)));
     let heat = image::open(folder.path("heat.png")).unwrap().into_rgb8();
-    assert!(heat[(2, 0)][0] == 255 && heat[(5, 0)][0] < 90);
+    assert!(heat[(2, 0)][0] > 240 && heat[(7, 0)][0] < 120);
     assert!(folder.run("diff a.png short.png").expect(1, &[]).stdout.contains("sizes differ"));
     folder.run("diff a.png nothing.png").expect(2, &["nothing.png"]);
 }

@@ -10,7 +10,7 @@ use palletview::source::Source;
 use palletview::{Input, OpenOptions};
 use serde_json::Value;
 
-use crate::support::{Folder, display, renderer, shot, stage};
+use crate::support::{Folder, display, drivers, renderer, shot, stage};
 
 fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("PALLETVIEW_CORPUS").expect("PALLETVIEW_CORPUS names the corpus")).join(path)
@@ -177,4 +177,20 @@ fn a_vrm_chain_whose_root_is_inside_its_collider_keeps_its_tails_outside() {
     let at = |name| crate::humanoid::position(&scene, &animator.pose(), name);
     assert!((at("spring_joint_1").distance(at("head") + glam::Vec3::new(0.02, -0.1, 0.0)) - 0.07).abs() < 2e-4);
     assert!(at("spring_joint_3").distance(glam::Vec3::new(-0.076, 1.1885, 0.0)) < 0.012);
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn one_set_of_the_corpus_goldens_passes_on_every_driver() {
+    let folder = Folder::new();
+    let shot = |name: &str| serde_json::json!({ "name": name, "input": corpus(name), "size": "256x256", "matrix": { "profile": ["gltf", "builtin", "urp", "hdrp"] } });
+    folder.write("shots.jsonc", serde_json::json!({ "shots": (["gltf", "scenes", "avatars"].map(shot)) }).to_string());
+    // The models that are refused, or that lack a file, have no goldens.
+    let blessed = folder.run("test --bless --json").json()["blessed"].clone();
+    assert!(blessed.as_u64() >= Some(200), "{blessed}");
+    println!("{blessed} goldens");
+    for driver in &drivers()[1..] {
+        let run = folder.run_with("test --json", driver.as_slice());
+        assert_eq!(run.json()["passed"], blessed, "{driver:?}: {}", run.stderr);
+    }
 }

@@ -1,23 +1,25 @@
 //! `palletview test`: the project's own goldens, and the harness's inputs, shards and reports.
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::model::{Model, unlit};
 use crate::place::Place;
-use crate::support::Folder;
+use crate::support::{Folder, drivers};
 
 #[test]
-fn the_projects_goldens_pass() {
+fn the_projects_goldens_pass_on_every_driver() {
     let report = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden-report");
     let suite = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_palletview")).args(["test", suite, "--report", report]).output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && !said.contains("unowned"), "{said}see {report}/index.html");
+    let folder = Folder::new();
+    for driver in drivers() {
+        let output = folder.command("test", driver).args([suite, "--report", report]).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && !said.contains("unowned"), "{driver:?}: {said}see {report}/index.html");
+    }
 }
 
 fn quad(grey: f32, scale: f32) -> Vec<u8> {
@@ -131,7 +133,7 @@ fn a_failure_names_its_material_and_node_and_a_shot_may_loosen_the_rule() {
     place.folder.run("test --bless").expect(0, &[]);
     paint(&place, 0.63);
     place.folder.run("test").expect(1, &["FLIP 0.0", "100% on", "fur.dh-mat (Rug)"]);
-    with_suite(&place.folder, shot(12));
+    with_suite(&place.folder, shot(18));
     place.folder.run("test").expect(0, &[]);
 }
 
@@ -144,4 +146,61 @@ fn junit_neither_overwrites_an_input_nor_stays_green_when_nothing_ran() {
     folder.run("test --bless --junit j.xml").expect(0, &[]);
     folder.run("test --filter nothing --junit j.xml").expect(1, &["no shot"]);
     assert!(fs::read_to_string(folder.path("j.xml")).unwrap().contains(r#"failures="1""#));
+}
+
+#[test]
+fn killing_bless_part_way_leaves_every_golden_whole() {
+    let folder = Folder::new();
+    folder.write("a.glb", quad(0.8, 1.0));
+    let goldens = Vec::from_iter((0..8).map(|seed| folder.path(&format!("goldens/a/{seed}.png"))));
+    let with_exposure = |exposure: usize| {
+        let matrix = json!({ "seed": Vec::from_iter(0..goldens.len()) });
+        let shot = json!({ "name": "a", "input": "a.glb", "size": "900x900", "exposure": -(exposure as f32) / 4.0, "matrix": matrix });
+        with_suite(&folder, json!([shot]));
+    };
+    with_exposure(0);
+    folder.run("test --bless").expect(0, &["8 blessed"]);
+    let entries = || fs::read_dir(folder.path("goldens/a")).unwrap().count();
+    let mut caught_writing = 0;
+    for round in 1..=6 {
+        with_exposure(round);
+        let (before, mut child) =
+            (entries(), folder.command("test --bless", None).stderr(Stdio::null()).spawn().unwrap());
+        // A file that is being written is one more in the folder.
+        while entries() == before && child.try_wait().unwrap().is_none() {}
+        child.kill().and_then(|()| child.wait()).unwrap();
+        caught_writing += entries() - before;
+        goldens.iter().for_each(|golden| assert_eq!(image::open(golden).unwrap().width(), 900));
+    }
+    assert!(caught_writing > 0);
+    assert!(!folder.run("test --bless").expect(0, &[]).stderr.contains("unowned"));
+    folder.run("test").expect(0, &["8 passed"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_report_works_from_disk_in_a_browser() {
+    let folder = Folder::new();
+    ["a.glb", "b #1%.glb"].iter().for_each(|name| _ = folder.write(name, quad(0.8, 1.0)));
+    let hostile = json!({ "name": "c", "input": "a.glb", "hide": "<img src=x onerror=document.write(1)>" });
+    with_suite(&folder, json!([{ "name": "s", "input": "*.glb" }, hostile]));
+    folder.run("test --bless").expect(1, &["2 blessed"]);
+    folder.write("b #1%.glb", quad(0.2, 1.0));
+    folder.run("test --report r").expect(1, &[]);
+    let page = fs::read_to_string(folder.path("r/index.html")).unwrap();
+    let page = folder.write("r/driven.html", format!("{page}<script>{}</script>", include_str!("report.js")));
+
+    let open = |browser: &str| {
+        let options = ["--headless", "--no-sandbox", "--disable-gpu", "--virtual-time-budget=20000", "--dump-dom"];
+        let profile = format!("--user-data-dir={}", folder.path("profile").display());
+        Command::new(browser).args(options).arg(profile).arg(&page).output().ok()
+    };
+    let output = ["google-chrome", "chromium", "chromium-browser"].into_iter().find_map(open);
+    let dom = String::from_utf8(output.expect("`scripts/setup --tests` installs Chromium").stdout).unwrap();
+    let seen = dom.split_once("<output>").and_then(|(_, rest)| rest.split_once("</output>")).expect(&dom).0;
+    let expected = json!({
+        "heading": "2 failed, 1 passed", "order": ["failed", "failed", "passed"], "sideBySide": [24, 24, 24],
+        "markupIsText": true, "wipe": "inset(0px 0px 0px 30px)", "blink": "blink", "zoom": 4, "found": ["s/b #1%.glb"],
+    });
+    assert_eq!(serde_json::from_str::<Value>(seen).unwrap(), expected);
 }

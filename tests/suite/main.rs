@@ -19,6 +19,7 @@ mod lighting;
 mod maps;
 mod materials;
 mod model;
+mod mutations;
 mod overrides;
 mod pallets;
 mod patches;

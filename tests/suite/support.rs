@@ -83,6 +83,17 @@ pub fn assert_color(got: Vec4, want: impl Into<Vec4>) {
     assert!((got - want).abs().cmple(0.01 * want.abs() + 1e-3).all(), "got {got}, want {want}");
 }
 
+/// The variable that picks a driver, and its value. `None` is the default one.
+pub type Driver = Option<(&'static str, &'static str)>;
+
+/// The default, OpenGL on Linux, and the Vulkan driver whose manifest `PALLETVIEW_SECOND_DRIVER` names.
+pub fn drivers() -> Vec<Driver> {
+    static SECOND: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("PALLETVIEW_SECOND_DRIVER").ok());
+    let gl = cfg!(target_os = "linux").then_some(("WGPU_BACKEND", "gl"));
+    let others = gl.into_iter().chain(SECOND.as_deref().map(|path| ("VK_DRIVER_FILES", path)));
+    [None].into_iter().chain(others.map(Some)).collect()
+}
+
 pub struct Folder(TempDir);
 
 pub struct Run {
@@ -123,10 +134,18 @@ impl Folder {
         self.run_with(arguments, &[])
     }
 
-    pub fn run_with(&self, arguments: &str, environment: &[(&str, &str)]) -> Run {
+    pub fn command(
+        &self,
+        arguments: &str,
+        environment: impl IntoIterator<Item = (&'static str, &'static str)>,
+    ) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_palletview"));
-        command.args(arguments.split_whitespace()).envs(environment.iter().copied()).current_dir(&self.0);
-        let output = command.output().unwrap();
+        command.args(arguments.split_whitespace()).envs(environment).current_dir(&self.0);
+        command
+    }
+
+    pub fn run_with(&self, arguments: &str, environment: &[(&str, &str)]) -> Run {
+        let output = self.command(arguments, None).envs(environment.iter().copied()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { code: output.status.code().unwrap_or_else(|| panic!("killed by a signal: {stderr}")), stdout, stderr }
     }

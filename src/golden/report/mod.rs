@@ -9,7 +9,7 @@ use image::RgbaImage;
 use serde_json::json;
 
 pub use self::junit::junit;
-use super::{Cause, NamedShot, Results, Shard, Verdict, heat_map, read_picture};
+use super::{Cause, Results, Shard, Verdict, read_picture};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::output::{self, safe_name};
 use crate::source::read_file;
@@ -22,13 +22,15 @@ pub struct Report {
 }
 
 impl Report {
+    pub(super) const PICTURE_FOLDER: &str = "pictures";
+
     /// Within the folder, whatever the name is.
     fn picture(name: &str, kind: &str) -> String {
-        format!("pictures/{}.{kind}.png", Vec::from_iter(name.split('/').map(safe_name)).join("/"))
+        format!("{}/{}.{kind}.png", Self::PICTURE_FOLDER, Vec::from_iter(name.split('/').map(safe_name)).join("/"))
     }
 
     /// Replaces a shot's pictures, so that none of an earlier run can stand in for one that is missing.
-    fn set_pictures(&self, name: &str, pictures: [Option<&RgbaImage>; 3]) -> Result<()> {
+    pub(super) fn set_pictures(&self, name: &str, pictures: [Option<&RgbaImage>; 3]) -> Result<()> {
         PICTURES.into_iter().zip(pictures).try_for_each(|(kind, picture)| {
             let path = self.folder.join(Self::picture(name, kind));
             match picture {
@@ -39,16 +41,6 @@ impl Report {
                 None => Ok(()),
             }
         })
-    }
-
-    pub(super) fn keep(
-        &self,
-        shot: &NamedShot,
-        expected: Option<&RgbaImage>,
-        actual: Option<&RgbaImage>,
-    ) -> Result<()> {
-        let heat = expected.zip(actual).map(|(expected, actual)| heat_map(expected, actual, shot.tolerance));
-        self.set_pictures(&shot.name, [expected, actual, heat.as_ref()])
     }
 
     /// Writes the page and the results.

@@ -1,0 +1,189 @@
+//! Which pixels have changed, and which differ only as drivers do.
+//!
+//! Drivers round differently by a level or so anywhere, disagree about a sample or two along an edge, and now and then
+//! about a lone pixel. So a pixel counts only in company: faint differences must lean one way over a patch, and strong
+//! ones must stand out from the contrast around them. `docs/goldens.md` has the measurements behind the numbers.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use glam::{I16Vec4, UVec2};
+use image::{Rgba, RgbaImage};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+/// The 8-bit levels of difference that are put down to rounding and filtering. 0 asks for identical pictures.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Tolerance(pub u8);
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self(3)
+    }
+}
+
+/// So many pixels in a square of this side.
+#[derive(Clone, Copy)]
+struct Crowd {
+    side: usize,
+    count: usize,
+}
+
+/// Of pixels that differ one way by over half the tolerance, less those that differ the other way.
+const WASH: Crowd = Crowd { side: 8, count: 32 };
+/// The same, by over the whole tolerance. No line that is one pixel wide has so many.
+const SPOT: Crowd = Crowd { side: 4, count: 12 };
+/// Of pixels that stand out.
+const STROKE: Crowd = Crowd { side: 5, count: 4 };
+/// The share of the contrast around a pixel that its samples may account for: a little over one sample in four.
+const EDGE_SHARE: f32 = 0.35;
+/// A pixel that stands out by this many levels more needs no company.
+const GLARING: i16 = 96;
+/// Lone pixels that stand out are forgiven up to this many, and one more in each [`PIXELS_PER_STRAY`].
+const FEWEST_STRAYS: usize = 16;
+const PIXELS_PER_STRAY: usize = 10_000;
+
+const BAND_ROWS: u32 = 96;
+/// How far the verdict on a pixel looks.
+const REACH: u32 = 8;
+
+/// Row by row, in pictures of one size.
+pub fn changed_pixels(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Vec<UVec2> {
+    let bands = (0..a.height()).into_par_iter().step_by(BAND_ROWS as usize);
+    let bands: Vec<_> = bands.map(|top| judge_band(a, b, top..a.height().min(top + BAND_ROWS), tolerance)).collect();
+    let strays: usize = bands.iter().map(|band| band.strays.len()).sum();
+    let has_too_many = strays > FEWEST_STRAYS + a.len() / 4 / PIXELS_PER_STRAY;
+    let of_band = |band: Band| band.changed.into_iter().chain(band.strays.into_iter().filter(move |_| has_too_many));
+    bands.into_iter().flat_map(of_band).collect()
+}
+
+/// A pixel with its alpha multiplied in, since colour under no alpha cannot be seen.
+pub fn visible(&Rgba([r, g, b, a]): &Rgba<u8>) -> I16Vec4 {
+    let [r, g, b] = [r, g, b].map(|channel| ((u16::from(channel) * u16::from(a) + 127) / 255) as i16);
+    I16Vec4::new(r, g, b, a.into())
+}
+
+#[derive(Default)]
+struct Band {
+    changed: Vec<UVec2>,
+    strays: Vec<UVec2>,
+}
+
+fn judge_band(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Band {
+    let (width, levels) = (a.width() as usize, i16::from(levels));
+    let seen = rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH);
+    let [own_a, own_b] =
+        [a, b].map(|picture| &picture.as_raw()[4 * width * seen.start as usize..4 * width * seen.end as usize]);
+    if own_a == own_b {
+        return Band::default();
+    }
+    let pairs = own_a.as_chunks().0.iter().zip(own_b.as_chunks().0);
+    let differences = Vec::from_iter(pairs.map(|(a, b)| visible(&Rgba(*b)) - visible(&Rgba(*a))));
+    let place = |index: usize| UVec2::new((index % width) as u32, seen.start + (index / width) as u32);
+
+    let mut changed = Vec::from_iter(differences.iter().map(|own| levels == 0 && *own != I16Vec4::ZERO));
+    let mut votes = Vec::with_capacity(differences.len());
+    for (crowd, least) in [(WASH, levels / 2), (SPOT, levels)] {
+        let vote = |own: i16| i16::from(own > least) - i16::from(own < -least);
+        votes.splice(.., differences.iter().map(|own| I16Vec4::from(own.to_array().map(vote))));
+        crowd.mark(&votes, width, &mut changed);
+    }
+    for (index, difference) in differences.iter().enumerate() {
+        let beyond = difference.abs() - levels;
+        let needs_look = !changed[index] && beyond.max_element() > 0;
+        let excess = if needs_look { (beyond - edge_allowance(a, b, place(index))).max_element() } else { 0 };
+        changed[index] |= excess > GLARING;
+        votes[index] = I16Vec4::new((excess > 0).into(), 0, 0, 0);
+    }
+    STROKE.mark(&votes, width, &mut changed);
+
+    let own = width * (rows.start - seen.start) as usize..width * (rows.end - seen.start) as usize;
+    Band {
+        changed: own.clone().filter(|&index| changed[index]).map(place).collect(),
+        strays: own.filter(|&index| !changed[index] && votes[index].x > 0).map(place).collect(),
+    }
+}
+
+/// From the lesser of the two pictures' contrasts, so that a new thing cannot excuse itself.
+fn edge_allowance(a: &RgbaImage, b: &RgbaImage, at: UVec2) -> I16Vec4 {
+    let contrast = |picture: &RgbaImage| {
+        let around = |at: u32, side: u32| [at.saturating_sub(1), at, (at + 1).min(side - 1)];
+        let (columns, rows) = (around(at.x, picture.width()), around(at.y, picture.height()));
+        let block: [_; 9] = from_fn(|index| visible(&picture[(columns[index % 3], rows[index / 3])]));
+        block.into_iter().fold(I16Vec4::MIN, I16Vec4::max) - block.into_iter().fold(I16Vec4::MAX, I16Vec4::min)
+    };
+    (contrast(a).min(contrast(b)).as_vec4() * EDGE_SHARE).as_i16vec4()
+}
+
+impl Crowd {
+    /// Marks each pixel that votes within a square whose votes, in any one channel, come to this crowd's count.
+    fn mark(self, votes: &[I16Vec4], width: usize, marks: &mut [bool]) {
+        let height = votes.len() / width;
+        let (across, down) = (self.side.min(width), self.side.min(height));
+        let needed = (self.count * across * down).div_ceil(self.side * self.side);
+        if votes.iter().filter(|vote| **vote != I16Vec4::ZERO).nth(needed - 1).is_none() {
+            return;
+        }
+        let row = |y: usize| votes.get(y * width..(y + 1) * width).unwrap_or_default();
+        // Each column's sum over the square's rows, and the row before which it lies in a crowded square.
+        let (mut columns, mut crowded_until) = (vec![I16Vec4::ZERO; width + across], vec![0; width]);
+        (0..down - 1).for_each(|y| columns.iter_mut().zip(row(y)).for_each(|(sum, vote)| *sum += vote));
+        for y in 0..height {
+            columns.iter_mut().zip(row(y + down - 1)).for_each(|(sum, vote)| *sum += vote);
+            let (mut square, mut right) = (columns[..across].iter().sum::<I16Vec4>(), 0);
+            for (x, vote) in row(y).iter().enumerate() {
+                if square.abs().max_element() >= needed as i16 {
+                    right = x + across;
+                }
+                if x < right {
+                    crowded_until[x] = y + down;
+                }
+                marks[y * width + x] |= y < crowded_until[x] && *vote != I16Vec4::ZERO;
+                square += columns[x + across] - columns[x];
+            }
+            columns.iter_mut().zip(row(y)).for_each(|(sum, vote)| *sum -= vote);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many pixels count once `shift` is added to the red of a picture that is dark left of x = 64 and light from there.
+    fn count(shift: impl Fn(u32, u32) -> i16) -> usize {
+        let grey = |x: u32| if x < 64 { 40 } else { 200 };
+        let before = RgbaImage::from_fn(128, 200, |x, _| Rgba([grey(x), grey(x), grey(x), 255]));
+        let red = |x, y| (i16::from(grey(x)) + shift(x, y)) as u8;
+        let after = RgbaImage::from_fn(128, 200, |x, y| Rgba([red(x, y), grey(x), grey(x), 255]));
+        let changed = changed_pixels(&before, &after, Tolerance::default());
+        assert_eq!(changed, changed_pixels(&after, &before, Tolerance::default()));
+        changed.len()
+    }
+
+    #[test]
+    fn what_drivers_do_is_forgiven() {
+        assert_eq!(count(|_, _| 1), 0, "rounding the other way");
+        assert_eq!(count(|x, y| (crc32fast::hash(&[x as u8, y as u8]) % 5) as i16 - 2), 0, "filtering");
+        assert_eq!(count(|x, _| if x == 63 { 40 } else { 0 }), 0, "a sample along an edge");
+        assert_eq!(count(|x, y| if x == 9 && y % 50 == 0 { 30 } else { 0 }), 0, "lone pixels");
+    }
+
+    #[test]
+    fn a_spot_counts_whole_wherever_it_lies() {
+        for (left, top) in [(0, 0), (124, 196), (62, 5), (7, BAND_ROWS - 2), (7, BAND_ROWS - 4), (7, BAND_ROWS)] {
+            let is_in = |x: u32, y: u32| (left..left + 4).contains(&x) && (top..top + 4).contains(&y);
+            assert_eq!(count(|x, y| 5 * i16::from(is_in(x, y))), 16, "at {left},{top}");
+        }
+    }
+
+    #[test]
+    fn faint_thin_glaring_and_scattered_changes_count() {
+        assert_eq!(count(|x, y| 2 * i16::from(x < 10 && y < 10)), 100);
+        assert_eq!(count(|x, y| 9 * i16::from(x == y && x < 5)), 5);
+        assert_eq!(count(|x, _| 160 * i16::from(x == 63)), 200, "an edge moved by a pixel");
+        assert_eq!(count(|x, y| 110 * i16::from(x == 3 && y == 3)), 1);
+        assert_eq!(count(|x, y| 10 * i16::from(x % 16 == 8 && y % 20 == 0)), 80);
+    }
+}
