@@ -26,3 +26,9 @@ pub fn parse_hex(text: &str) -> Option<Vec4> {
     };
     Some(Vec4::from(rgba.to_be_bytes().map(f32::from)) / 255.0)
 }
+
+/// `#rrggbb`, or `#rrggbbaa` if it is not opaque.
+pub fn hex(encoded: Vec4) -> String {
+    let [r, g, b, a] = (encoded * 255.0).round().as_u8vec4().to_array();
+    if a == u8::MAX { format!("#{r:02x}{g:02x}{b:02x}") } else { format!("#{r:02x}{g:02x}{b:02x}{a:02x}") }
+}

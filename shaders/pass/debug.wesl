@@ -14,6 +14,11 @@ fn as_linear(working: vec3f) -> vec3f {
 
 fn debug_value(point: Point, emission: vec3f, uv: vec2f, relative: vec3f, sunlight: f32) -> vec3f {
     let span = frame.depth_span_m;
+    let facing = 0.3 + 0.7 * abs(dot(point.normal, point.to_eye));
+    // For a wireframe, the UVs are barycentric coordinates.
+    let corners = vec3f(uv, 1.0 - uv.x - uv.y);
+    let pixels = corners / max(sqrt(dpdx(corners) * dpdx(corners) + dpdy(corners) * dpdy(corners)), vec3f(1e-9));
+    let off_edge = saturate(min(pixels.x, min(pixels.y, pixels.z)) + 0.1);
     switch frame.debug_view {
         case 0u: { return as_linear(point.color); }
         case 1u: { return as_linear(emission); }
@@ -23,7 +28,9 @@ fn debug_value(point: Point, emission: vec3f, uv: vec2f, relative: vec3f, sunlig
         case 5u: { return vec3f(point.occlusion); }
         case 6u: { return vec3f(fract(uv), 0.0); }
         case 7u: { return vec3f(saturate((span.y + dot(relative, frame.back)) / max(span.y - span.x, 1e-9))); }
-        default: { return vec3f(sunlight); }
+        case 8u: { return vec3f(sunlight); }
+        case 9u: { return point.color * facing; }
+        default: { return mix(vec3f(0.01, 0.02, 0.04), vec3f(0.62 * facing), off_edge); }
     }
 }
 

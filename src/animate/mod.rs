@@ -33,7 +33,7 @@ pub use self::deform::{Deformed, Deformer};
 pub use self::eyes::{EyeField, EyeSettings, FaceCopy, GameEvent, Head, Look, OfferedFace, offer_heads};
 pub use self::face::Face;
 pub use self::motion::{BuiltIn, Motion};
-pub use self::spring::SpringSettings;
+pub use self::spring::{SpringSettings, all_colliders};
 pub use self::tint::with_binds;
 use crate::scene::{Scene, Skin};
 

@@ -125,6 +125,12 @@ fn collider(collider: &Collider, targets: &Targets<'_>) -> Result<Value, String>
     ]))
 }
 
+/// The component that replaces each of a scene's chains with one just like it, or why there can be none.
+pub fn spring_components(scene: &Scene) -> Vec<Result<Value, String>> {
+    let targets = Targets::new(scene);
+    scene.springs.iter().map(|own| chain(scene, own, &targets)).collect()
+}
+
 fn chain(scene: &Scene, chain: &SpringChain, targets: &Targets<'_>) -> Result<Value, String> {
     if chain.joints.array_windows().any(|[joint, next]| scene.offset_below(joint.node, next.node) != Some(joint.tail)) {
         return Err("its joints do not follow each other".to_owned());
@@ -147,6 +153,8 @@ fn chain(scene: &Scene, chain: &SpringChain, targets: &Targets<'_>) -> Result<Va
         ("damping", each(|joint| number(joint.damping + 0.0)), Value::Null),
         ("gravity", each(|joint| vector(joint.gravity)), json!([0, 0, 0])),
         ("radius", each(|joint| number(joint.radius_m)), Value::Null),
+        ("maxAngle", each(|joint| number(joint.max_angle_rad.map_or(180.0, f32::to_degrees))), json!(180)),
+        ("immobile", number(chain.immobile), json!(0)),
         ("center", json!(chain.center.map(|center| targets.of(center)).transpose()?), Value::Null),
         ("colliders", json!(chain.colliders), Value::Null),
     ]))

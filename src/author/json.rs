@@ -4,6 +4,7 @@ use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
 
 use crate::color::{map_rgb, srgb_from_linear};
+use crate::source::on_one_line;
 
 pub fn without_defaults<const N: usize>(members: [(&str, Value, Value); N]) -> Value {
     members.into_iter().filter(|(_, value, default)| value != default).map(|(key, value, _)| (key, value)).collect()
@@ -24,22 +25,6 @@ pub fn vector(vector: Vec3) -> Value {
 
 /// JSON as a person lays it out: a line for each key and each patch, with vectors and patches on one line.
 pub fn tidy(json: &Value) -> String {
-    fn inline(value: &Value) -> String {
-        match value {
-            Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-            Value::Object(members) => {
-                format!(
-                    "{{ {} }}",
-                    members
-                        .iter()
-                        .map(|(key, value)| format!("{}: {}", json!(key), inline(value)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
-            }
-            scalar => scalar.to_string(),
-        }
-    }
     fn block(value: &Value, indent: &str) -> String {
         let inner = format!("{indent}  ");
         let (lines, [open, close]): (Vec<_>, _) = match value {
@@ -48,9 +33,9 @@ pub fn tidy(json: &Value) -> String {
                 ['{', '}'],
             ),
             Value::Array(items) if items.iter().any(Value::is_object) => {
-                (items.iter().map(|item| format!("{inner}{}", inline(item))).collect(), ['[', ']'])
+                (items.iter().map(|item| format!("{inner}{}", on_one_line(item))).collect(), ['[', ']'])
             }
-            other => return inline(other),
+            other => return on_one_line(other),
         };
         format!("{open}\n{}\n{indent}{close}", lines.join(",\n"))
     }

@@ -1,5 +1,6 @@
 //! Writes a source pallet from a model file.
 
+mod adopt;
 mod avatar;
 mod json;
 mod material;
@@ -15,6 +16,9 @@ use std::path::Path;
 use bytes::Bytes;
 use serde_json::{Value, json};
 
+pub use self::adopt::{Adoption, adopt_material};
+pub use self::avatar::spring_components;
+pub use self::json::number;
 use self::json::{tidy, without_defaults};
 use self::targets::Targets;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};

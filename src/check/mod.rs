@@ -3,7 +3,7 @@
 mod avatar;
 mod map;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics, suggest};
 use crate::import::decode_image;
 use crate::pallet::{Cache, Pallet};
 use crate::profile::{Profile, losses, water_loss};
-use crate::scene::{Image, Scene, Shared};
+use crate::scene::{Image, Material, Part, Scene, Shared};
 use crate::shot::Shot;
 use crate::stage::{Asset, Contents, Player};
 
@@ -58,23 +58,37 @@ fn check_asset(asset: &Shared<Asset>, decoded: &mut HashSet<Shared<Image>>, foun
         Ok(posing) => found.extend(posing.iter().cloned()),
         Err(error) => found.push(error.in_file(input)),
     }
-    let is_white = |color: &Vec4| color.abs_diff_eq(Vec4::ONE, 0.005);
-    let mut is_colored = HashMap::new();
-    for part in scene.parts() {
-        *is_colored.entry(&part.material).or_default() |= !part.geometry.colors.iter().all(is_white);
-    }
+    found.extend(review(asset));
+}
+
+/// What `check` says of an asset beyond the faults of loading and posing it.
+pub fn review(asset: &Asset) -> Vec<Diagnostic> {
+    let (Asset { scene, input, .. }, mut found) = (asset, Vec::new());
+    let tinted = tinted_materials(scene.parts());
     for material in scene.materials() {
-        found.extend(Profile::ALL.into_iter().filter_map(|profile| profile.substitution(material)));
-        found.extend(
-            losses(material, is_colored[material])
-                .into_iter()
-                .chain(water_loss(material))
-                .map(|note| note.in_file(input)),
-        );
+        found.extend(material_notes(material, tinted.contains(material)).map(|note| note.in_file(input)));
     }
     found.extend(
         shape_losses(scene).chain(avatar::check(asset)).chain(map::check(asset)).map(|note| note.in_file(input)),
     );
+    found
+}
+
+/// The part of [`review`] that is about one material.
+pub fn review_material(scene: &Scene, material: &Shared<Material>) -> Vec<Diagnostic> {
+    material_notes(material, !tinted_materials(scene.parts().filter(|part| part.material == *material)).is_empty())
+        .collect()
+}
+
+/// Those whose meshes have vertex colours.
+fn tinted_materials<'a>(parts: impl Iterator<Item = &'a Part>) -> HashSet<&'a Shared<Material>> {
+    let is_white = |color: &Vec4| color.abs_diff_eq(Vec4::ONE, 0.005);
+    parts.filter(|part| !part.geometry.colors.iter().all(is_white)).map(|part| &part.material).collect()
+}
+
+fn material_notes(material: &Material, is_tinted: bool) -> impl Iterator<Item = Diagnostic> {
+    let stand_ins = Profile::ALL.into_iter().filter_map(|profile| profile.substitution(material));
+    stand_ins.chain(losses(material, is_tinted)).chain(water_loss(material))
 }
 
 fn shape_losses(scene: &Scene) -> impl Iterator<Item = Diagnostic> {

@@ -47,6 +47,7 @@ pub fn run(args: &Args) -> Result<Finding> {
             Diagnostic::error(Code::Usage, "--junit would overwrite this file", "give a name that ends in .xml");
         return Err(error.in_file(path.display()));
     }
+    args.junit.iter().try_for_each(|path| output::remove(path))?;
     let results = match args.report.clone().map(|folder| Report { folder }) {
         Some(report) if !args.merge.is_empty() => {
             let results = report.merge(&args.merge)?;
@@ -64,6 +65,7 @@ pub fn run(args: &Args) -> Result<Finding> {
 }
 
 fn run_suite(args: &Args, report: Option<Report>) -> Result<Results> {
+    report.iter().try_for_each(Report::withdraw)?;
     let mut suite = Suite::open(&args.suite, &args.open)?;
     suite.goldens = args.goldens.clone().unwrap_or(suite.goldens);
     let matches = |shot: &NamedShot| args.filter.as_ref().is_none_or(|filter| shot.name.contains(filter));

@@ -52,7 +52,7 @@ pub fn causes(frame: &Frame<'_>, changed: &[UVec2]) -> Vec<Cause> {
     for hit in (0..count).into_par_iter().map(under).collect::<Vec<_>>() {
         let material = hit.as_ref().map(|hit| &hit.batch.item.material);
         let key = (material.map(|own| own.name.clone()), material.and_then(|own| own.file.clone()));
-        by_material.entry(key).or_default().push(hit.and_then(|hit| node_name(frame, &hit)));
+        by_material.entry(key).or_default().push(hit.map(|hit| node_name(frame, &hit)));
     }
     let mut causes = Vec::from_iter(by_material.into_iter().map(|((material, file), mut names)| {
         names.sort_unstable();
@@ -62,15 +62,14 @@ pub fn causes(frame: &Frame<'_>, changed: &[UVec2]) -> Vec<Cause> {
         Cause { share: names.len() as f32 / count as f32, material, file, nodes }
     }));
     causes.sort_by(|a, b| b.share.total_cmp(&a.share));
+    causes.retain(|cause| cause.share >= 0.005);
     causes.truncate(MOST_CAUSES);
     causes
 }
 
-/// In a map, a prop goes by its entity's name, and an avatar by its material alone.
-fn node_name(frame: &Frame<'_>, hit: &Hit<'_>) -> Option<String> {
-    let (scene, own_layers) = (&frame.stage.asset.scene, &frame.stage.posed.stance.layers);
-    if own_layers.iter().any(|layer| layer.batches.as_ptr_range().contains(&std::ptr::from_ref(hit.batch))) {
-        return Some(scene.nodes[hit.placement.node].name.clone());
-    }
-    Some(scene.map.as_ref()?.path(hit.placement.entity()?))
+/// In a map, an instance goes by its entity's name.
+fn node_name(frame: &Frame<'_>, Hit { placement, .. }: &Hit<'_>) -> String {
+    let scene = &frame.stage.asset.scene;
+    let in_map = scene.map.as_ref().zip(placement.entity());
+    in_map.map_or_else(|| scene.nodes[placement.node].name.clone(), |(map, entity)| map.path(entity))
 }

@@ -48,8 +48,10 @@ impl Framing {
         serde_json::from_str(&text).ok().filter(|recorded: &Self| recorded.request == self.request)
     }
 
-    pub fn options(&self) -> Vec<String> {
-        [("eye", self.eye), ("target", self.target)].map(|(flag, [x, y, z])| format!("--{flag}={x},{y},{z}")).into()
+    /// Whether the camera would now stand over a tenth of its distance from where `recorded` has it.
+    pub fn has_left(&self, recorded: &Self) -> bool {
+        let [eye, then, target] = [self.eye, recorded.eye, recorded.target].map(Vec3::from);
+        eye.distance(then) > 0.1 * then.distance(target)
     }
 
     pub fn shot(&self, shot: &Shot) -> Shot {

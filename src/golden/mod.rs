@@ -1,5 +1,6 @@
 //! Golden-image testing: suites of shots, the rule that compares two pictures, and reports.
 
+mod addition;
 mod cause;
 mod compare;
 mod framing;
@@ -14,6 +15,7 @@ mod suite;
 mod suite_file;
 mod trial;
 
+pub use self::addition::add_shot;
 pub use self::cause::Cause;
 pub use self::compare::{Comparison, compare, read_picture};
 pub use self::heat::Flip;

@@ -44,6 +44,9 @@ const GLARING: i16 = 96;
 const FEWEST_STRAYS: usize = 16;
 const PIXELS_PER_STRAY: usize = 10_000;
 
+/// Fine detail excuses any one of its pixels, but not a mean excess over the whole picture of this share of the tolerance.
+const HAZE_SHARE: f64 = 1.0 / 3.0;
+
 const BAND_ROWS: u32 = 96;
 /// How far the verdict on a pixel looks.
 const REACH: u32 = 8;
@@ -52,9 +55,15 @@ const REACH: u32 = 8;
 pub fn changed_pixels(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Vec<UVec2> {
     let bands = (0..a.height()).into_par_iter().step_by(BAND_ROWS as usize);
     let bands: Vec<_> = bands.map(|top| judge_band(a, b, top..a.height().min(top + BAND_ROWS), tolerance)).collect();
-    let strays: usize = bands.iter().map(|band| band.strays.len()).sum();
-    let has_too_many = strays > FEWEST_STRAYS + a.len() / 4 / PIXELS_PER_STRAY;
-    let of_band = |band: Band| band.changed.into_iter().chain(band.strays.into_iter().filter(move |_| has_too_many));
+    let area = a.len() / 4;
+    let is_scatter =
+        bands.iter().map(|band| band.strays.len()).sum::<usize>() > FEWEST_STRAYS + area / PIXELS_PER_STRAY;
+    let excess = bands.iter().map(|band| band.excess).sum::<u64>() as f64;
+    let is_haze = excess > HAZE_SHARE * f64::from(tolerance.0) * area as f64;
+    let of_band = |Band { changed, strays, excused, .. }| {
+        let counted = [(changed, true), (strays, is_scatter || is_haze), (excused, is_haze)];
+        counted.into_iter().filter(|(_, counts)| *counts).flat_map(|(pixels, _)| pixels)
+    };
     bands.into_iter().flat_map(of_band).collect()
 }
 
@@ -68,6 +77,9 @@ pub fn visible(&Rgba([r, g, b, a]): &Rgba<u8>) -> I16Vec4 {
 struct Band {
     changed: Vec<UVec2>,
     strays: Vec<UVec2>,
+    /// The other pixels that differ by over the tolerance, and the sum of by how much more.
+    excused: Vec<UVec2>,
+    excess: u64,
 }
 
 fn judge_band(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Band {
@@ -99,7 +111,11 @@ fn judge_band(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels):
     STROKE.mark(&votes, width, &mut changed);
 
     let own = width * (rows.start - seen.start) as usize..width * (rows.end - seen.start) as usize;
+    let beyond = |index: usize| differences[index].abs().max_element() - levels;
+    let excused = own.clone().filter(|&index| !changed[index] && votes[index].x == 0 && beyond(index) > 0);
     Band {
+        excess: excused.clone().map(|index| beyond(index) as u64).sum(),
+        excused: excused.map(place).collect(),
         changed: own.clone().filter(|&index| changed[index]).map(place).collect(),
         strays: own.filter(|&index| !changed[index] && votes[index].x > 0).map(place).collect(),
     }
@@ -176,6 +192,17 @@ mod tests {
             let is_in = |x: u32, y: u32| (left..left + 4).contains(&x) && (top..top + 4).contains(&y);
             assert_eq!(count(|x, y| 5 * i16::from(is_in(x, y))), 16, "at {left},{top}");
         }
+    }
+
+    #[test]
+    fn fine_detail_that_loses_contrast_counts() {
+        let checker = |reach: u8| {
+            RgbaImage::from_fn(64, 64, |x, y| {
+                Rgba([if (x / 2 + y / 2) % 2 == 0 { 128 - reach } else { 128 + reach }, 0, 0, 255])
+            })
+        };
+        assert_eq!(changed_pixels(&checker(100), &checker(90), Tolerance::default()).len(), 64 * 64);
+        assert_eq!(changed_pixels(&checker(100), &checker(97), Tolerance::default()).len(), 0);
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::NamedShot;
+use crate::stage::Input;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
@@ -22,8 +23,9 @@ impl Shard {
 
     /// It depends on the asset's name alone, so an asset loads on one machine and stays there as the suite grows.
     pub fn holds(self, shot: &NamedShot) -> bool {
+        let name = shot.input.as_ref().map_or_else(|_| shot.asset.clone(), Input::picture_name);
         // A CRC is linear, so names that differ in a digit would share its low bits.
-        let mixed = crc32fast::hash(shot.asset.as_bytes()).wrapping_mul(0x9e37_79b1);
+        let mixed = crc32fast::hash(name.as_bytes()).wrapping_mul(0x9e37_79b1);
         (u64::from(mixed) * u64::from(self.count)) >> 32 == u64::from(self.index - 1)
     }
 }

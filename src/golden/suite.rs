@@ -32,8 +32,7 @@ pub struct NamedShot {
     pub input: Result<Input>,
     pub shot: Shot,
     pub tolerance: Tolerance,
-    /// The options that give this shot on the command line.
-    pub options: Vec<String>,
+    pub open: OpenOptions,
 }
 
 impl Suite {
@@ -42,15 +41,11 @@ impl Suite {
         let is_json =
             path.extension().is_some_and(|end| ["json", "jsonc"].iter().any(|own| end.eq_ignore_ascii_case(own)));
         let file = if is_json && !path.ends_with("dh-config.jsonc") { path.to_owned() } else { path.join(SUITE_FILE) };
-        let mut suite = if file == path || file.exists() {
+        Ok(if file == path || file.exists() {
             Self { shots: read_suite(&file, options)?, goldens: file.with_file_name("goldens") }
         } else {
-            Self { shots: shots_of(assets_of(path, options)?), goldens: "goldens".into() }
-        };
-        let folders = [("workspace", &options.workspace), ("root", &options.root)];
-        let flags = folders.map(|(flag, folder)| folder.as_ref().map(|own| format!("--{flag}={}", own.display())));
-        suite.shots.iter_mut().for_each(|shot| shot.options.extend(flags.iter().flatten().cloned()));
-        Ok(suite)
+            Self { shots: shots_of(assets_of(path, options)?, options), goldens: "goldens".into() }
+        })
     }
 
     pub fn golden(&self, shot: &NamedShot) -> PathBuf {
@@ -83,7 +78,7 @@ fn assets_of(path: &Path, options: &OpenOptions) -> Result<Vec<Found>> {
 }
 
 /// Each asset in four profiles.
-fn shots_of(assets: Vec<Found>) -> Vec<NamedShot> {
+fn shots_of(assets: Vec<Found>, open: &OpenOptions) -> Vec<NamedShot> {
     let mut names = HashSet::new();
     let in_profiles = |(label, input): Found| {
         let of_fault = |fault: &Diagnostic| safe_name(fault.file.as_deref().unwrap_or_default());
@@ -102,7 +97,7 @@ fn shots_of(assets: Vec<Found>) -> Vec<NamedShot> {
             input: input.clone(),
             shot: Shot { profile: Some(Profiles::One(profile)), ..Shot::default() },
             tolerance: Tolerance::default(),
-            options: vec![format!("--profile={profile}")],
+            open: open.clone(),
         })
     };
     assets.into_iter().flat_map(in_profiles).collect()

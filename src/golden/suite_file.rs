@@ -12,7 +12,7 @@ use super::inputs::{Found, find_inputs, from_suite};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};
 use crate::limits;
 use crate::output::safe_name;
-use crate::shot::{EnvironmentChoice, Shot, Switch};
+use crate::shot::Shot;
 use crate::source::{Json, JsonValue, Member, read_file};
 use crate::stage::OpenOptions;
 
@@ -36,12 +36,12 @@ pub fn read_suite(path: &Path, open: &OpenOptions) -> Result<Vec<NamedShot>> {
         written.members().iter().for_each(|member| json.set(member.clone()));
         let name: String = take(&mut json, "name")?;
         let name = name.split(['/', '\\']).map(safe_name).collect::<Vec<_>>().join("/");
-        let matrix = json.remove("matrix");
+        let matrix = json.remove("matrix").filter(|matrix| !matches!(matrix.value, JsonValue::Null));
         for (values, mut json) in expand(json, matrix.as_ref(), shots.len())? {
             let input: String = take(&mut json, "input")?;
             let exclude = json.remove("exclude").as_ref().map_or(Ok(Vec::new()), read_globs)?;
             let tolerance = json.remove("tolerance").as_ref().map(read_strictly).transpose()?.unwrap_or_default();
-            let (shot, options) = read_shot(&json, folder).map_err(|error| error.at(&written.place))?;
+            let shot = read_shot(&json, folder).map_err(|error| error.at(&written.place))?;
             let found = known
                 .entry((input.clone(), exclude))
                 .or_insert_with_key(|(input, exclude)| find_inputs(input, exclude, folder, open));
@@ -56,14 +56,7 @@ pub fn read_suite(path: &Path, open: &OpenOptions) -> Result<Vec<NamedShot>> {
                     return Err(error.at(&written.place));
                 }
                 let asset = label.unwrap_or_else(|| input.clone());
-                shots.push(NamedShot {
-                    name,
-                    asset,
-                    input: found,
-                    shot: shot.clone(),
-                    tolerance,
-                    options: options.clone(),
-                });
+                shots.push(NamedShot { name, asset, input: found, shot: shot.clone(), tolerance, open: open.clone() });
             }
         }
     }
@@ -84,42 +77,14 @@ fn read_globs(json: &Json) -> Result<Vec<Pattern>> {
     texts.iter().map(parse).collect()
 }
 
-/// A shot, and the options that give it on the command line.
-fn read_shot(json: &Json, folder: &Path) -> Result<(Shot, Vec<String>)> {
-    let mut shot: Shot = read_strictly(json)?;
+fn read_shot(json: &Json, folder: &Path) -> Result<Shot> {
+    let shot: Shot = read_strictly(json)?;
     shot.validate()?;
     if shot.frame_count().is_some() {
         let remedy = "put the moments to compare in a matrix, as \"time\": [0, 0.5]";
         return Err(Diagnostic::error(Code::BadValue, "a golden is one picture, not a sequence", remedy));
     }
-    if let Some((path, clip)) = shot.animation.as_deref().and_then(crate::scene::split_clip) {
-        let clip = clip.map(|clip| format!("#{clip}")).unwrap_or_default();
-        shot.animation = Some(format!("{}{clip}", from_suite(folder, path).display()));
-    }
-    shot.unity_project = shot.unity_project.map(|path| from_suite(folder, &path.to_string_lossy()));
-    if let EnvironmentChoice::File(path) = &mut shot.env {
-        *path = from_suite(folder, &path.to_string_lossy());
-    }
-    let options = json.members().iter().flat_map(|member| options_for(member, &shot)).collect();
-    Ok((shot, options))
-}
-
-/// Paths come from `shot`, where they no longer start at the suite.
-fn options_for(Member { key, value, .. }: &Member, shot: &Shot) -> Vec<String> {
-    let flag: String =
-        key.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain(c.to_lowercase())).collect();
-    let values = match (key.as_str(), &value.value) {
-        (_, JsonValue::Null) => Vec::new(),
-        ("ground" | "turntable", JsonValue::Bool(is_on)) => return Vec::from_iter(is_on.then(|| format!("--{flag}"))),
-        ("shadows", _) => vec![if shot.shadows == Switch::On { "on" } else { "off" }.to_owned()],
-        ("animation", _) => Vec::from_iter(shot.animation.clone()),
-        ("unityProject", _) => Vec::from_iter(shot.unity_project.iter().map(|path| path.display().to_string())),
-        ("env", _) if let EnvironmentChoice::File(path) = &shot.env => vec![path.display().to_string()],
-        ("expression" | "shape" | "hide", JsonValue::List(items)) => items.iter().map(label).collect(),
-        (_, JsonValue::Object(members)) => members.iter().map(assignment).collect(),
-        _ => vec![label(value)],
-    };
-    values.iter().map(|value| format!("--{flag}={value}")).collect()
+    Ok(shot.with_paths(|path| from_suite(folder, path).display().to_string()))
 }
 
 /// One copy of a shot for each combination of the matrix's values, with those values as text.

@@ -58,7 +58,22 @@ impl Trial<'_> {
                 break (shot, picture);
             }
         };
-        let (diagnostics, adapter) = (renderer.diagnostics(&stage), renderer.gpu()?.name());
+        let (mut diagnostics, adapter) = (renderer.diagnostics(&stage), renderer.gpu()?.name());
+        let blind_spots = [
+            (
+                fitted.as_ref().zip(held.as_ref()).is_some_and(|(now, then)| now.has_left(then)),
+                "the asset's size or place has changed, so this golden's camera may miss a part of it",
+                "if that is meant, delete the golden and bless again",
+            ),
+            (
+                picture.pixels().all(|own| *own == picture[(0, 0)]),
+                "the picture is one flat colour, so it tests little",
+                "check the shot's camera and light",
+            ),
+        ];
+        for (_, message, remedy) in blind_spots.into_iter().filter(|(applies, ..)| *applies) {
+            diagnostics.push(Diagnostic::warning(Code::BadValue, message, remedy).in_file(self.golden.display()));
+        }
         let (is_held, is_reframed) = (held.is_some(), was_held && held.is_none());
         Ok(Take { picture, stage, shot, is_held, is_reframed, framing: held.or(fitted), diagnostics, adapter })
     }
@@ -123,10 +138,7 @@ impl Trial<'_> {
 
     fn command(&self, held: Option<&Framing>) -> String {
         let input = self.shot.input.as_ref().map_or_else(|_| self.shot.asset.clone(), Input::to_string);
-        let input = if input.starts_with('-') { format!("./{input}") } else { input };
-        let camera = held.map(Framing::options).unwrap_or_default();
-        let options = self.shot.options.iter().filter(|option| held.is_none() || !option.starts_with("--target="));
-        shlex::try_join(["palletview", &input].into_iter().chain(options.chain(&camera).map(String::as_str)))
-            .unwrap_or_default()
+        let shot = held.map_or_else(|| self.shot.shot.clone(), |held| held.shot(&self.shot.shot));
+        self.shot.open.command(None, &input, &shot, &[])
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 pub use self::image::{decode_image, decode_image_bytes};
-pub use self::tangents::generate_missing_tangents;
+pub use self::tangents::Tangents;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::scene::{Image, ImageData, Material, Scene, Shared};
 use crate::source::File;
@@ -33,6 +33,10 @@ pub struct Context {
 impl Context {
     pub fn with_unbound(material: Material) -> Self {
         Self { unbound: Some(Shared::new(material)), ..Self::default() }
+    }
+
+    pub fn forget_images(&mut self, is_changed: impl Fn(&File) -> bool) {
+        self.images.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|file, _| !is_changed(file));
     }
 
     /// The one image of a file, however many models and materials name it.

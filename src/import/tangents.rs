@@ -8,20 +8,26 @@ use rayon::prelude::*;
 
 use crate::scene::{Geometry, Part, Scene, Shared, Topology};
 
-/// Gives tangents to each part whose material has a normal map. Call it once materials are final.
-pub fn generate_missing_tangents(scene: &mut Scene) {
-    let jobs: HashSet<_> = scene.parts().filter_map(job).collect();
-    let done: HashMap<_, _> = jobs
-        .into_par_iter()
-        .map(|(geometry, uv_set)| ((geometry.clone(), uv_set), Shared::new(with_tangents(&geometry, uv_set))))
-        .collect();
-    scene.change_all(|scene| {
-        for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
-            if let Some(job) = job(part) {
-                part.geometry = done[&job].clone();
+/// What was made for the last scene, which the next may share.
+#[derive(Default)]
+pub struct Tangents(HashMap<(Shared<Geometry>, usize), Shared<Geometry>>);
+
+impl Tangents {
+    /// Gives tangents to each part whose material has a normal map. Call it once materials are final.
+    pub fn add_missing(&mut self, scene: &mut Scene) {
+        let jobs: HashSet<_> = scene.parts().filter_map(job).collect();
+        let made = |job: &(Shared<Geometry>, usize)| {
+            self.0.get(job).cloned().unwrap_or_else(|| Shared::new(with_tangents(&job.0, job.1)))
+        };
+        self.0 = jobs.par_iter().map(|job| (job.clone(), made(job))).collect();
+        scene.change_all(|scene| {
+            for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
+                if let Some(job) = job(part) {
+                    part.geometry = self.0[&job].clone();
+                }
             }
-        }
-    });
+        });
+    }
 }
 
 /// The geometry and UV set that a part needs tangents for, if it needs any.

@@ -67,6 +67,11 @@ pub fn save_text(text: &str, path: &Path) -> Result<()> {
     write_atomically(path, |file| file.write_all(text.as_bytes()))
 }
 
+/// Removes a file, if there is one.
+pub fn remove(path: &Path) -> Result<()> {
+    if path.is_file() { fs::remove_file(path).map_err(|error| write_failure(path, &error)) } else { Ok(()) }
+}
+
 fn png_encoder<W: Write>(file: W, (width, height): (u32, u32)) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgba);
@@ -92,6 +97,7 @@ fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -
         // Created as any file is, not private to the user as a temporary one would be.
         let temporary =
             tempfile::Builder::new().prefix(".palletview").make_in(folder, |path| fs::File::create_new(path))?;
+        fs::metadata(path).into_iter().try_for_each(|old| temporary.as_file().set_permissions(old.permissions()))?;
         let mut writer = BufWriter::new(temporary.as_file());
         write(&mut writer)?;
         writer.flush()?;

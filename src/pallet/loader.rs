@@ -13,8 +13,8 @@ use super::{Kind, Pallet, Workspace, schema, split_barcode};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Place, Result};
 use crate::import::{Context, Model, import_model};
 use crate::limits;
-use crate::scene::{Material, Scene, Shared, Texture};
-use crate::source::{File, Json, Located};
+use crate::scene::{Image, Material, Scene, Shared, Texture};
+use crate::source::{Edit, File, Json, Located, edited};
 
 /// What one asset leaves for the next: its models, and the identity of its images, so that neither is decoded again.
 pub struct Cache {
@@ -22,15 +22,31 @@ pub struct Cache {
     models: HashMap<File, (Model, Diagnostics)>,
     /// The models that earlier assets used, the latest last.
     recent: Vec<File>,
+    /// Definitions are read as if these had been saved.
+    pub unsaved: HashMap<File, Vec<Edit>>,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { context: Context::with_unbound(Material::default()), models: HashMap::new(), recent: Vec::new() }
+        Self {
+            context: Context::with_unbound(Material::default()),
+            models: HashMap::new(),
+            recent: Vec::new(),
+            unsaved: HashMap::new(),
+        }
     }
 }
 
 impl Cache {
+    /// Drops what was read from files that have changed, and each model that lacked something, which may be there now.
+    pub fn forget(&mut self, is_changed: impl Fn(&File) -> bool) {
+        self.context.forget_images(&is_changed);
+        let is_stale = |image: &Shared<Image>| image.file().map_or(!image.is_embedded(), &is_changed);
+        self.models.retain(|_, (model, found)| {
+            !found.has_errors() && !model.files.iter().any(&is_changed) && !model.scene.images().any(is_stale)
+        });
+    }
+
     /// Keeps the models among `used`, and a few that were used before them.
     fn trim(&mut self, used: &HashSet<File>) {
         const SPARE_MODELS: usize = 8;
@@ -208,7 +224,10 @@ impl<'a> Loader<'a> {
                 (Kind::Texture, schema::schema_of::<TextureDefinition>()),
             ]
         });
-        let json = file.read_json()?;
+        let json = match self.cache.unsaved.get(file) {
+            Some(edits) => Json::parse(edited(&file.read()?, &file.to_string(), edits)?.as_bytes(), &file.to_string())?,
+            None => file.read_json()?,
+        };
         self.diagnostics.extend(schema::wrong_type(&json, Kind::of(file.path())));
         if self.is_thorough
             && let Some((_, schema)) = SCHEMAS.iter().find(|(kind, _)| Kind::of(file.path()) == Some(*kind))

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use self::definition::Manifest;
 pub use self::definition::{TextureFilter, TextureWrap};
 pub use self::loader::{Cache, Loader};
-pub use self::schema::schemas;
+pub use self::schema::{KeyDescription, describe_material_key, schemas};
 pub use self::texture::sampler_of;
 pub use self::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};

@@ -1,5 +1,7 @@
 //! JSON Schemas of the definition files, and what they say about a file.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
@@ -34,6 +36,24 @@ pub(super) fn schema_of<T: JsonSchema>() -> Value {
     // Editors take these to mean JSON with comments.
     (schema["allowComments"], schema["allowTrailingCommas"]) = (true.into(), true.into());
     schema
+}
+
+pub struct KeyDescription {
+    pub text: String,
+    /// Whether it, or the block that holds it, is palletview's own.
+    pub is_own: bool,
+}
+
+/// For a key such as `properties.metallic`.
+pub fn describe_material_key(key: &str) -> KeyDescription {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<MaterialDefinition>);
+    let (mut schema, mut text, mut is_own) = (&*SCHEMA, "", false);
+    for part in key.split('.') {
+        schema = &schema["properties"][part];
+        text = schema["description"].as_str().unwrap_or_default();
+        is_own |= text.starts_with('◆');
+    }
+    KeyDescription { text: text.trim_start_matches(['◆', ' ']).to_owned(), is_own }
 }
 
 /// A warning if a file's `$type` names another kind than its extension does.

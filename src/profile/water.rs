@@ -2,14 +2,14 @@
 
 use clap::ValueEnum;
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::surface::TRANSPARENT_QUEUE;
 use super::unity_names::encode;
 use super::{Profile, PropertyTable};
 use crate::scene::{AlphaMode, Material, Shading, Water};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WaterLook {
     /// medium in the gltf profile, and lit in a Unity one

@@ -11,7 +11,7 @@ use super::gpu::Gpu;
 use super::shader::Interface;
 use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::scene::{Geometry, Shared};
+use crate::scene::{Geometry, Scene, Shared};
 use crate::stage::{Batch, Placement, Run};
 
 /// As many as the widest vertex stride has room for.
@@ -136,6 +136,10 @@ impl GeometryBuffers {
     pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: &[Instance]) -> Result<()> {
         self.fleeting.iter().filter(|old| !drawn.contains(old)).for_each(|old| _ = self.uploaded.remove(old));
         self.fleeting = drawn.iter().filter(|own| !matches!(own, Vertices::Stored(_))).cloned().collect();
+        // A stand-in or a cut that nothing else holds will never be drawn again.
+        if drawn.iter().any(|own| !matches!(own, Vertices::Cut(_)) && !self.uploaded.contains_key(&own.base())) {
+            self.uploaded.retain(|vertices, _| !matches!(vertices, Vertices::Stored(own) if own.is_last()));
+        }
         for vertices in drawn.iter().flat_map(|own| [own.base(), own.clone()]) {
             if let Entry::Vacant(slot) = self.uploaded.entry(vertices) {
                 let buffers = match slot.key() {
@@ -148,6 +152,16 @@ impl GeometryBuffers {
         let streams = [cast_slice(instances), &[], &[], &[], &[], &[]];
         self.instances = (!instances.is_empty()).then(|| upload(gpu, streams)).transpose()?.map(|own| own.buffer);
         Ok(())
+    }
+
+    /// Frees whatever is not one of `scene`'s own geometries.
+    pub fn keep_only(&mut self, scene: &Scene) {
+        let used: HashSet<_> = scene.parts().map(|part| &part.geometry).collect();
+        self.uploaded.retain(|vertices, _| matches!(vertices, Vertices::Stored(own) if used.contains(own)));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.uploaded.values().map(|own| own.buffer.size()).sum()
     }
 
     /// Draws some of the frame's instances, with the pipeline that is set.

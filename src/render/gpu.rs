@@ -179,6 +179,14 @@ impl TextureShape {
     }
 }
 
+pub(super) fn bytes_of(view: &wgpu::TextureView) -> u64 {
+    let texture = view.texture();
+    let of_level = |level| {
+        texture.format().theoretical_memory_footprint(texture.size().mip_level_size(level, texture.dimension()))
+    };
+    (0..texture.mip_level_count()).map(of_level).sum::<u64>() * u64::from(texture.sample_count())
+}
+
 fn find_adapter(backends: wgpu::Backends) -> Option<(wgpu::Instance, wgpu::Adapter)> {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..descriptor });

@@ -70,6 +70,15 @@ pub struct Renderer {
     gpu: OpeningGpu,
 }
 
+/// The bytes that a renderer holds on its device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    pub textures: u64,
+    pub geometry: u64,
+    /// Pictures and shadow maps.
+    pub targets: u64,
+}
+
 /// What needs the device in order to be made at all.
 struct Resident {
     fixtures: Fixtures,
@@ -127,6 +136,17 @@ impl Renderer {
             diagnostics.extend(self.textures.faults());
         }
         diagnostics
+    }
+
+    /// Frees all that it holds of assets and pictures, and keeps its pipelines.
+    pub fn release(&mut self) -> Result<()> {
+        (self.asset, self.materials, self.textures, self.geometry, self.targets, self.shadows) = Default::default();
+        self.resident.iter_mut().for_each(|resident| resident.atlas = None);
+        self.gpu()?.finish()
+    }
+
+    pub fn memory(&self) -> Memory {
+        Memory { textures: self.textures.bytes(), geometry: self.geometry.bytes(), targets: self.targets.bytes() }
     }
 
     fn draw_with(
@@ -192,7 +212,8 @@ impl Renderer {
     ) -> Result<(Vec<PanelPlan<'a>>, Resident)> {
         let stage = frame.stage;
         if self.asset.replace(stage.asset.clone()).as_ref() != Some(&stage.asset) {
-            (self.materials, self.geometry, *shadows) = Default::default();
+            (self.materials, *shadows) = Default::default();
+            self.geometry.keep_only(&stage.asset.scene);
             self.textures.keep_only(&stage.asset.scene);
         }
         self.materials.keep_only(&stage.posed);

@@ -6,7 +6,7 @@ use glam::UVec2;
 use wgpu::TextureUsages;
 
 use super::fixtures::{DEPTH_FORMAT, SCENE_FORMAT};
-use super::gpu::{Gpu, TextureShape};
+use super::gpu::{Gpu, TextureShape, bytes_of};
 use super::plan::ViewPlan;
 
 /// What it is for, which of several that is, and its shape.
@@ -49,6 +49,10 @@ impl Targets {
                 .unwrap_or_else(|| gpu.texture(label, shape, TextureUsages::RENDER_ATTACHMENT | copies))
         };
         self.used.entry(key).or_insert_with(create).clone()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.used.values().chain(self.spare.values()).map(bytes_of).sum()
     }
 
     pub fn depth(&mut self, gpu: &Gpu, index: usize, size: UVec2) -> wgpu::TextureView {

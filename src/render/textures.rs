@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::gpu::{Gpu, OpeningGpu, TextureShape};
+use super::gpu::{Gpu, OpeningGpu, TextureShape, bytes_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::import::decode_image;
 use crate::scene::{Image, ImageData, Scene, Shared};
@@ -51,6 +51,10 @@ impl Textures {
         self.uploaded
             .retain(|recipe, _| recipe.images().next().is_some() && recipe.images().all(|image| used.contains(image)));
         self.faults.retain(|(image, _)| used.contains(image));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.uploaded.values().map(bytes_of).sum()
     }
 
     pub fn faults(&self) -> impl Iterator<Item = Diagnostic> {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use glam::Vec3;
 
 use super::Vector;
+use crate::animate::EyeSettings;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExpressionCue {
@@ -46,6 +47,24 @@ impl FromStr for ShapeWeight {
         let parts = parts.filter(|(_, weight)| (0.0..=1.0).contains(weight));
         let (name, weight) = parts.ok_or("a shape is NAME=WEIGHT, with a weight from 0 to 1; Unity's 100 is 1 here")?;
         Ok(Self { name: name.to_owned(), weight })
+    }
+}
+
+/// One of [`EyeSettings::FIELDS`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct EyeSetting {
+    pub name: String,
+    pub value: f32,
+}
+
+impl FromStr for EyeSetting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('=').and_then(|(name, value)| Some((name, value.trim().parse().ok()?)));
+        let (name, value) = parts.ok_or("an eye setting is NAME=VALUE, such as wander=0.2")?;
+        EyeSettings::default().set(name, value).map_err(|error| format!("{}: {}", error.message, error.remedy))?;
+        Ok(Self { name: name.to_owned(), value })
     }
 }
 

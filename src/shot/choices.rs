@@ -1,7 +1,7 @@
 //! The options that pick from a fixed list.
 
 use clap::ValueEnum;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::profile::Profile;
 
@@ -13,7 +13,7 @@ pub enum Switch {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ToneMap {
     /// The profile's own: pbr-neutral for gltf, aces for hdrp, and none for the others
@@ -43,7 +43,7 @@ impl ToneMap {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Antialiasing {
     None,
@@ -60,7 +60,7 @@ impl Antialiasing {
 }
 
 /// Each value's position here is its number in `shaders/pass/debug.wesl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DebugView {
     BaseColor,
@@ -72,11 +72,18 @@ pub enum DebugView {
     Uv,
     Depth,
     Shadow,
+    Weights,
+    Wireframe,
 }
 
 impl DebugView {
+    /// Whether it shows the meshes themselves, whatever their materials and the profile.
+    pub fn is_diagram(self) -> bool {
+        matches!(self, Self::Weights | Self::Wireframe)
+    }
+
     /// Colours are encoded for display; other values are stored as they are.
     pub fn is_color(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emission)
+        matches!(self, Self::BaseColor | Self::Emission) || self.is_diagram()
     }
 }

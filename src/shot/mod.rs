@@ -2,14 +2,15 @@
 
 mod acting;
 mod choices;
+mod spelling;
 mod values;
 
 use std::path::PathBuf;
 
 use clap::Parser;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-pub use self::acting::{ExpressionCue, LookAt, ShapeWeight};
+pub use self::acting::{ExpressionCue, EyeSetting, LookAt, ShapeWeight};
 pub use self::choices::{Antialiasing, DebugView, Switch, ToneMap};
 pub use self::values::{Background, EnvironmentChoice, Profiles, Size, Sun, Vector, View};
 use crate::avatar::ShapePolicy;
@@ -17,7 +18,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::limits;
 use crate::profile::{Profile, WaterLook};
 
-#[derive(Clone, Debug, PartialEq, Parser, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Parser, Serialize, Deserialize)]
 #[command(about = None, long_about = None, next_help_heading = "Shot options")]
 #[serde(default, rename_all = "camelCase")]
 pub struct Shot {
@@ -107,18 +108,27 @@ pub struct Shot {
 
     /// A named face, shown from the start or fading in at START seconds, and gone after HOLD more (repeatable)
     #[arg(long, value_name = "NAME[@START[+HOLD]]")]
-    #[serde(deserialize_with = "values::repeated")]
+    #[serde(deserialize_with = "spelling::repeated")]
     pub expression: Vec<ExpressionCue>,
 
     /// Hold a blend shape at a weight from 0 to 1 (repeatable)
     #[arg(long, value_name = "NAME=WEIGHT")]
-    #[serde(deserialize_with = "values::repeated")]
+    #[serde(deserialize_with = "spelling::repeated")]
     pub shape: Vec<ShapeWeight>,
 
     /// Where the eyes look: X,Y,Z, camera, auto (they wander, meet the camera and blink) or none [default: none; auto
     /// in the window; in a map, avatars look at each other]
     #[arg(long, value_name = "TARGET", allow_hyphen_values = true)]
     pub look_at: Option<LookAt>,
+
+    /// Tune the eyes and blinks, as in wander=0.2 (repeatable)
+    #[arg(long, value_name = "NAME=VALUE")]
+    #[serde(deserialize_with = "spelling::repeated")]
+    pub eye_setting: Vec<EyeSetting>,
+
+    /// Show avatars as after a game's death event: lids shut and eyes at rest
+    #[arg(long)]
+    pub dead: bool,
 
     /// Seeds every random choice
     #[arg(long, value_name = "N", default_value = "0")]
@@ -134,8 +144,13 @@ pub struct Shot {
 
     /// Leave out a node and everything under it, by path or name (repeatable)
     #[arg(long, value_name = "NODE")]
-    #[serde(deserialize_with = "values::repeated")]
+    #[serde(deserialize_with = "spelling::repeated")]
     pub hide: Vec<String>,
+
+    /// Draw no mesh but those at and under this node; lights still shine (repeatable)
+    #[arg(long, value_name = "NODE")]
+    #[serde(deserialize_with = "spelling::repeated")]
+    pub only: Vec<String>,
 
     /// Show one input of the shading in place of the picture
     #[arg(long, value_name = "VIEW")]
@@ -165,6 +180,19 @@ impl Shot {
             (None, Some(project)) => Profile::of_unity_project(project).map(Profiles::One),
             (None, None) => Ok(Profiles::One(Profile::Gltf)),
         }
+    }
+
+    /// With each path that it names spelled anew.
+    #[must_use]
+    pub fn with_paths(mut self, respell: impl Fn(&str) -> String) -> Self {
+        if let Some((path, clip)) = self.animation.as_deref().and_then(crate::scene::split_clip) {
+            self.animation = Some(respell(path) + &clip.map(|clip| format!("#{clip}")).unwrap_or_default());
+        }
+        let environment = if let EnvironmentChoice::File(path) = &mut self.env { Some(path) } else { None };
+        for path in environment.into_iter().chain(&mut self.unity_project) {
+            *path = respell(&path.to_string_lossy()).into();
+        }
+        self
     }
 
     /// How many frames the shot's sequence has, if it is one.

@@ -1,4 +1,4 @@
-//! The options with a syntax of their own. A suite spells them as the command line does, or a vector as a list.
+//! The options with a syntax of their own.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -6,10 +6,8 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 use glam::Vec3;
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
 
-use super::{LookAt, Switch};
+use super::Switch;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::profile::Profile;
 use crate::{color, limits};
@@ -215,37 +213,4 @@ impl FromStr for Switch {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         <Self as ValueEnum>::from_str(text, true).or(Err("this is on or off"))
     }
-}
-
-/// A suite's value as the command line would spell it.
-fn spelled(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(spelled).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
-    }
-}
-
-macro_rules! deserialize_as_spelled {
-    ($($option:ty),*) => {$(
-        impl<'de> Deserialize<'de> for $option {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                spelled(&Value::deserialize(deserializer)?).parse().map_err(serde::de::Error::custom)
-            }
-        }
-    )*};
-}
-
-deserialize_as_spelled!(Size, Vector, Profiles, View, Sun, EnvironmentChoice, Background, Switch, LookAt);
-
-/// A repeatable option: one value, a list of them, or an object whose members are spelled `key=value`.
-pub(super) fn repeated<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(
-    deserializer: D,
-) -> Result<Vec<T>, D::Error> {
-    let texts = match Value::deserialize(deserializer)? {
-        Value::Array(items) => items.iter().map(spelled).collect(),
-        Value::Object(members) => members.iter().map(|(key, value)| format!("{key}={}", spelled(value))).collect(),
-        one => vec![spelled(&one)],
-    };
-    texts.iter().map(|text| text.parse().map_err(serde::de::Error::custom)).collect()
 }

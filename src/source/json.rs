@@ -9,6 +9,20 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use crate::diagnostic::{Code, Diagnostic, Place, Result, Text};
 use crate::limits;
 
+pub(super) const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    // Read, so that the one value can be reported and the rest of the file kept.
+    allow_non_finite_numbers: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
 #[derive(Clone, Debug)]
 pub struct Json {
     pub value: JsonValue,
@@ -43,20 +57,7 @@ impl Json {
             let place = cursor.advance(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
             return Err(Diagnostic::error(Code::Syntax, "the text is not UTF-8", "save the file as UTF-8").at(&place));
         }
-        let options = ParseOptions {
-            allow_comments: true,
-            allow_trailing_commas: true,
-            // Read, so that the one value can be reported and the rest of the file kept.
-            allow_non_finite_numbers: true,
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            allow_unary_plus_numbers: false,
-            allow_bare_decimal_point_numbers: false,
-            allow_extended_string_escapes: false,
-        };
-        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
+        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &SYNTAX).map_err(|error| {
             let remedy = "correct the JSON here; comments and trailing commas are allowed, and `\\` is written `\\\\`";
             Diagnostic::error(Code::Syntax, error.kind().to_string(), remedy).at(&cursor.advance(error.range().start))
         })?;

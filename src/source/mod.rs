@@ -2,6 +2,7 @@
 
 mod archive;
 mod deserialize;
+mod edit;
 mod json;
 mod storage;
 
@@ -14,6 +15,7 @@ use bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::deserialize::Located;
+pub use self::edit::{Edit, Step, edited, on_one_line};
 pub use self::json::{Json, JsonValue, Member};
 pub use self::storage::read_file;
 use self::storage::{Entry, Storage};

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use glam::Affine3A;
 use rayon::prelude::*;
 
-use super::direction::{Hidden, choose_motion, retarget};
+use super::direction::{Named, choose_motion, retarget};
 use super::layer::Batcher;
 use super::posed::Crowd;
 use super::poser::{Load, Poser, unplaced};
@@ -55,28 +55,30 @@ pub(super) struct Performer {
 /// The shared performers' layers, and the one that holds all their copies.
 type Copies = (Vec<Shared<Layer>>, Option<Shared<Layer>>);
 
-/// Instances with the same object, animation and hidden nodes.
-type Likeness<'a> = (usize, Option<&'a str>, &'a [usize]);
+/// Instances with the same object, animation, hidden nodes and isolated nodes.
+type Likeness<'a> = (usize, Option<&'a str>, &'a [usize], Option<&'a [usize]>);
 
 impl Cast {
     /// `load` is what the map's own geometry draws.
-    pub fn new(map: &Map, shot: &Shot, hidden: &Hidden, mut load: Load) -> Result<Self> {
+    pub fn new(map: &Map, shot: &Shot, hidden: &Named, only: Option<&Named>, mut load: Load) -> Result<Self> {
         let (mut cast, mut actors) = (Self::default(), 0);
         let mut models: HashMap<Likeness<'_>, (Performer, Option<usize>)> = HashMap::new();
         let has_faces: Vec<_> = map.objects.iter().map(has_face).collect();
         for (index, Entity { world_from_entity: place, kind, .. }) in map.entities.iter().enumerate() {
-            let is_shown = !map.lineage(index).any(|own| hidden.entities[own]);
+            let is_shown = !hidden.holds(map, index);
             cast.parts.push(is_shown.then_some(None));
             if let (EntityKind::Light(light), true) = (kind, is_shown) {
                 cast.lamps.push(PlacedLight::new(*light, *place));
             }
             let (&EntityKind::Instance { object, ref animation }, true) = (kind, is_shown) else { continue };
-            let unseen = hidden.within.get(&index).map_or(&[][..], Vec::as_slice);
-            let likeness = (object, animation.as_ref().map(|own| own.name.value.as_str()), unseen);
+            let (unseen, only) =
+                (hidden.within(index), only.filter(|own| !own.holds(map, index)).map(|own| own.within(index)));
+            let likeness = (object, animation.as_ref().map(|own| own.name.value.as_str()), unseen, only);
             let (model, shared) = match models.entry(likeness) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    new.insert((cast.performer(map, object, animation.as_deref(), shot, unseen)?, None))
+                    let poser = Poser::new(&map.objects[object], shot, unseen, only)?;
+                    new.insert((cast.performer(map, object, animation.as_deref(), shot, poser)?, None))
                 }
             };
             load = load.plus(model.poser.load)?;
@@ -85,12 +87,10 @@ impl Cast {
                 actors += 1;
                 limits::ACTORS.check(actors)?;
                 let animator = model.animator.with_own_brain(shot.seed.wrapping_add(actors << 32));
-                cast.performers.push(Performer {
-                    animator,
-                    world_from_root: Some(*place),
-                    entities: vec![index],
-                    ..model.clone()
-                });
+                let mut own =
+                    Performer { animator, world_from_root: Some(*place), entities: vec![index], ..model.clone() };
+                own.poser.entity = Some(index);
+                cast.performers.push(own);
                 cast.parts[index] = Some(Some(cast.performers.len() - 1));
                 continue;
             }
@@ -112,7 +112,7 @@ impl Cast {
         object: usize,
         animation: Option<&Animation>,
         shot: &Shot,
-        unseen: &[usize],
+        poser: Poser,
     ) -> Result<Performer> {
         let scene = &map.objects[object];
         let motion = match animation {
@@ -141,8 +141,7 @@ impl Cast {
                 }
             },
         };
-        let (animator, poser) =
-            (Animator::new(scene, motion.unwrap_or_default(), shot.seed)?, Poser::new(scene, shot, unseen)?);
+        let animator = Animator::new(scene, motion.unwrap_or_default(), shot.seed)?;
         Ok(Performer { animator, object, world_from_root: None, stance: None, entities: Vec::new(), poser })
     }
 

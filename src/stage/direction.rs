@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Input, OpenOptions};
-use crate::animate::{Animator, Motion};
+use crate::animate::{Animator, GameEvent, Motion};
 use crate::avatar::Skeleton;
 use crate::diagnostic::{Code, Diagnostic, Result, suggest};
 use crate::scene::{Clip, EntityKind, Map, Scene, split_clip};
@@ -39,8 +39,14 @@ pub fn retarget((source, path): (&Scene, &str), wanted: Option<&str>, scene: &Sc
     Motion::retargeted(source, clip, scene).map_err(blame)
 }
 
-/// Gives `--expression` and `--shape` to each face that has them. At least one must.
+/// Tunes the eyes, and gives `--expression` and `--shape` to each face that has them. At least one must.
 pub fn direct_faces(animators: &mut [&mut Animator], shot: &Shot) -> Result<()> {
+    for animator in animators.iter_mut() {
+        shot.eye_setting.iter().try_for_each(|own| animator.eye_settings.set(&own.name, own.value))?;
+        if shot.dead {
+            animator.report(GameEvent::Died);
+        }
+    }
     let mut to_all = |option: &str, give: &dyn Fn(&mut Animator) -> Result<()>| {
         let given = animators.iter_mut().map(|animator| give(animator)).reduce(Result::or);
         given.unwrap_or(Ok(())).map_err(|error| error.about(option))
@@ -68,34 +74,46 @@ pub fn unknown_role(scene: &Scene, shot: &Shot) -> Option<Diagnostic> {
     roles().all(|role| role != shot.role).then(warn)
 }
 
-/// What `--hide` names.
+/// What `--hide` or `--only` names.
 #[derive(Default)]
-pub struct Hidden {
+pub struct Named {
     /// Of the asset's own scene.
     pub nodes: Vec<usize>,
     /// For each of a map's entities: whether it was named, itself.
-    pub entities: Vec<bool>,
+    entities: Vec<bool>,
     /// The nodes of an instance's object, by its entity.
-    pub within: HashMap<usize, Vec<usize>>,
+    within: HashMap<usize, Vec<usize>>,
 }
 
-impl Hidden {
-    pub fn new(scene: &Scene, shot: &Shot) -> Result<Self> {
-        let mut hidden =
+impl Named {
+    pub fn new(scene: &Scene, targets: &[String]) -> Result<Self> {
+        let mut named =
             Self { entities: vec![false; scene.map.as_ref().map_or(0, |map| map.entities.len())], ..Self::default() };
-        for target in &shot.hide {
+        let paths = if targets.is_empty() { Vec::new() } else { scene.paths() };
+        for target in targets {
+            let mut twins = (0..paths.len()).filter(|&node| paths[node] == *target).peekable();
             match (scene.find(target), &scene.map) {
-                (Ok(node), _) => hidden.nodes.push(node),
-                (Err(_), Some(map)) if hidden.add_in_map(map, target) => {}
-                (Err(error), None) => return Err(error.about("--hide")),
+                (Ok(node), _) => named.nodes.push(node),
+                // Nothing tells apart two nodes of one path.
+                (Err(_), _) if twins.peek().is_some() => named.nodes.extend(twins),
+                (Err(_), Some(map)) if named.add_in_map(map, target) => {}
+                (Err(error), None) => return Err(error),
                 (Err(error), Some(map)) => {
                     let names = map.entities.iter().map(|own| &own.name).chain(scene.nodes.iter().map(|own| &own.name));
-                    let remedy = suggest(target, BTreeSet::from_iter(names));
-                    return Err(Diagnostic { remedy, ..error }.about("--hide"));
+                    return Err(Diagnostic { remedy: suggest(target, BTreeSet::from_iter(names)), ..error });
                 }
             }
         }
-        Ok(hidden)
+        Ok(named)
+    }
+
+    /// Whether an entity or one of its ancestors was named.
+    pub fn holds(&self, map: &Map, entity: usize) -> bool {
+        map.lineage(entity).any(|own| self.entities[own])
+    }
+
+    pub fn within(&self, entity: usize) -> &[usize] {
+        self.within.get(&entity).map_or(&[], Vec::as_slice)
     }
 
     /// Entities by name or path; else a node of one instance by its path, or of every instance by its name.

@@ -7,7 +7,7 @@ use super::{PlacedLight, SeenPool, Shadows, Stage, SunShadow, Viewpoint, lightin
 use crate::diagnostic::Result;
 use crate::profile::Profile;
 use crate::scene::{Bounds, Fog};
-use crate::shot::{Background, Shot, Switch};
+use crate::shot::{Background, DebugView, Shot, Switch};
 
 pub struct Frame<'a> {
     pub stage: &'a Stage,
@@ -42,8 +42,9 @@ impl Stage {
         shot.validate()?;
         let (size, profiles) = (shot.size, shot.profile.as_ref().unwrap_or(&self.profiles).list());
         let count = profiles.len() as u32;
-        let panels =
-            (0..).zip(profiles).map(|(index, &profile)| Panel { profile, left: index * size.width / count }).collect();
+        let shown = |profile| if shot.debug.is_some_and(DebugView::is_diagram) { Profile::Gltf } else { profile };
+        let panel = |(index, &profile)| Panel { profile: shown(profile), left: index * size.width / count };
+        let panels = (0u32..).zip(profiles).map(panel).collect();
         let (panel_width, map) = (size.width.div_ceil(count), self.asset.scene.map.as_ref());
 
         let mut viewpoint = Viewpoint::new(&self.asset, &[&self.posed], shot, count)?;

@@ -7,10 +7,11 @@ use std::sync::{Arc, OnceLock};
 use crate::avatar::{self, ShapePolicy};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::environment::Environment;
-use crate::import::{Context, Model, generate_missing_tangents, import_model};
+use crate::import::{Context, Model, import_model};
 use crate::output::safe_name;
 use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around, split_barcode};
 use crate::scene::{ImageData, Part, Scene, Shared};
+use crate::shot::Shot;
 use crate::source::{File, Source};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -22,6 +23,21 @@ pub struct OpenOptions {
     /// The folder that a model's buffers and images must lie in [default: its pallet, else its own folder]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
+}
+
+impl OpenOptions {
+    /// The line that runs palletview on `input` with these options, quoted for a shell.
+    pub fn command(&self, verb: Option<&str>, input: &str, shot: &Shot, last_words: &[&str]) -> String {
+        let input = if input.starts_with('-') { format!("./{input}") } else { input.to_owned() };
+        let folders = [("workspace", &self.workspace), ("root", &self.root)];
+        let folders =
+            folders.iter().filter_map(|(flag, folder)| Some(format!("--{flag}={}", folder.as_ref()?.display())));
+        let options = Vec::from_iter([input].into_iter().chain(shot.arguments()).chain(folders));
+        let words = ["palletview"].into_iter().chain(verb).chain(options.iter().map(String::as_str));
+        let is_plain = |word: &str| word.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_=,./:".contains(&c));
+        let quoted = |word| if is_plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() };
+        Vec::from_iter(words.chain(last_words.iter().copied()).map(quoted)).join(" ")
+    }
 }
 
 /// A model file or a definition: found, but not yet read.
@@ -50,8 +66,11 @@ pub struct Asset {
     /// The files that it is made from.
     pub files: Vec<File>,
     pub diagnostics: Diagnostics,
-    sky: OnceLock<(Shared<Environment>, Option<Diagnostic>)>,
+    pub(super) sky: FilteredSky,
 }
+
+/// See [`Asset::sky`].
+pub(super) type FilteredSky = Arc<OnceLock<(Shared<Environment>, Option<Diagnostic>)>>;
 
 impl Contents {
     pub fn of(path: &Path, options: &OpenOptions) -> Result<Self> {
@@ -250,7 +269,7 @@ impl Asset {
             }
         }
         diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(input)));
-        Self { input: input.clone(), scene, files, diagnostics, sky: OnceLock::new() }
+        Self { input: input.clone(), scene, files, diagnostics, sky: Arc::default() }
     }
 
     /// A map's own light from all around, filtered when it is first asked for; and why its sky is missing, if it is.
@@ -269,12 +288,6 @@ impl Asset {
     #[must_use]
     pub fn with_shapes(mut self, policy: ShapePolicy) -> Self {
         self.scene.change_all(|scene| policy.apply(scene));
-        self
-    }
-
-    /// Adds what only drawing needs.
-    pub(super) fn ready_to_draw(mut self) -> Self {
-        generate_missing_tangents(&mut self.scene);
         self
     }
 }

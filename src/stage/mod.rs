@@ -2,6 +2,7 @@
 
 mod camera;
 mod cast;
+mod diagram;
 mod direction;
 mod frame;
 mod frustum;
@@ -15,10 +16,12 @@ mod poser;
 mod ray;
 mod sequence;
 mod shadow;
+mod shelf;
 
 use std::path::PathBuf;
 
 pub use self::camera::{Mount, Viewpoint, cameras};
+pub use self::direction::Named;
 pub use self::frame::{Frame, Panel};
 pub use self::frustum::Frustum;
 pub use self::input::{Asset, Contents, Input, OpenOptions};
@@ -30,10 +33,11 @@ pub use self::posed::{HeadView, Posed, Stance};
 pub use self::ray::{Hit, Ray};
 pub use self::sequence::HeldCamera;
 pub use self::shadow::{Cascade, LampShadow, MOST_CASCADES, ShadowView, Shadows, SunShadow};
+pub use self::shelf::Shelf;
 use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::environment::Environment;
-use crate::pallet::{Cache, Kind};
+use crate::pallet::Kind;
 use crate::scene::Shared;
 use crate::shot::{EnvironmentChoice, Profiles, Shot};
 
@@ -51,6 +55,36 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// With no `environment`, it has the map's own.
+    fn new(
+        asset: Shared<Asset>,
+        environment: Option<Shared<Environment>>,
+        profiles: Profiles,
+        shot: &Shot,
+    ) -> Result<Self> {
+        let input = &asset.input;
+        let (environment, sky_fault) = environment.map_or_else(|| asset.sky().clone(), |chosen| (chosen, None));
+
+        let mut player = Player::new(asset.clone(), shot)?;
+        let posed = player.seek(shot, shot.time.into())?;
+        let mut diagnostics = player.diagnostics(&posed);
+        diagnostics.extend(sky_fault);
+        let suns = asset.scene.map.as_ref().and_then(|_| lighting::unshadowed_suns(&posed, shot));
+        diagnostics.extend(suns.map(|warning| warning.in_file(input)));
+        for &profile in profiles.list() {
+            diagnostics
+                .extend(asset.scene.materials().into_iter().filter_map(|material| profile.substitution(material)));
+            diagnostics.extend(lighting::glare(&posed, shot, profile).map(|warning| warning.in_file(input)));
+        }
+        if posed.layers.is_empty() && !diagnostics.has_errors() {
+            let remedy = "check that the scene has a mesh, and that it is not hidden or scaled to nothing";
+            diagnostics
+                .push(Diagnostic::error(Code::NoGeometry, "there is no geometry to draw", remedy).in_file(input));
+        }
+        let environment_file = if let EnvironmentChoice::File(path) = &shot.env { Some(path.clone()) } else { None };
+        Ok(Self { asset, posed: Shared::new(posed), environment, diagnostics, profiles, player, environment_file })
+    }
+
     /// Every file of this machine that the picture is made from.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let files = self.asset.files.iter().chain(&self.player.motion_files);
@@ -71,7 +105,7 @@ impl Stage {
 /// Makes stages, keeping the latest asset and environment for the next shot.
 #[derive(Default)]
 pub struct Stager {
-    cache: Cache,
+    shelf: Shelf,
     asset: Option<(ShapePolicy, Shared<Asset>)>,
     environment: Option<(EnvironmentChoice, Shared<Environment>)>,
 }
@@ -80,57 +114,38 @@ impl Stager {
     pub fn stage(&mut self, input: &Input, shot: &Shot) -> Result<Stage> {
         shot.validate()?;
         let profiles = shot.profiles()?;
-        let has_own_sky = shot.env == EnvironmentChoice::Auto && input.kind() == Some(Kind::Map);
-        let (asset, environment): (Result<_>, _) = rayon::join(
-            || match self
-                .asset
-                .take_if(|(policy, asset)| *policy == shot.blend_shapes && asset.input.file == input.file)
-            {
-                Some((_, asset)) => Ok(asset),
-                None => {
-                    let mut diagnostics = Diagnostics::default();
-                    let model = input.read(&mut self.cache, false, &mut diagnostics)?;
-                    Ok(Shared::new(
-                        Asset::new(input, model, diagnostics).with_shapes(shot.blend_shapes).ready_to_draw(),
-                    ))
-                }
-            },
-            || match self.environment.take_if(|(choice, _)| *choice == shot.env && !has_own_sky) {
-                Some((_, environment)) => Ok(Some(environment)),
-                None if has_own_sky => Ok(None),
-                None => load_environment(&shot.env).map(|own| Some(Shared::new(own))),
-            },
+        let is_it = |(policy, asset): &(ShapePolicy, Shared<Asset>)| {
+            *policy == shot.blend_shapes && asset.input.file == input.file
+        };
+        let known = self.asset.take().filter(is_it);
+        let (asset, environment) = rayon::join(
+            || known.map_or_else(|| self.shelf.load(input, shot.blend_shapes), |(_, asset)| Ok(asset)),
+            || chosen_environment(&mut self.environment, input, shot),
         );
         self.asset = asset.as_ref().ok().map(|asset| (shot.blend_shapes, asset.clone()));
-        self.environment = environment.clone().ok().flatten().map(|environment| (shot.env.clone(), environment));
-        let (asset, environment) = (asset?, environment?);
-        let (environment, sky_fault) = environment.map_or_else(|| asset.sky().clone(), |chosen| (chosen, None));
+        Stage::new(asset?, environment?, profiles, shot)
+    }
 
-        let mut player = Player::new(asset.clone(), shot)?;
-        let posed = player.seek(shot, shot.time.into())?;
-        let mut diagnostics = player.diagnostics(&posed);
-        diagnostics.extend(sky_fault);
-        let suns = asset.scene.map.as_ref().and_then(|_| lighting::unshadowed_suns(&posed, shot));
-        diagnostics.extend(suns.map(|warning| warning.in_file(input)));
-        for &profile in profiles.list() {
-            diagnostics
-                .extend(asset.scene.materials().into_iter().filter_map(|material| profile.substitution(material)));
-            diagnostics.extend(lighting::glare(&posed, shot, profile).map(|warning| warning.in_file(input)));
-        }
-        if posed.layers.is_empty() && !diagnostics.has_errors() {
-            let remedy = "check that the scene has a mesh, and that it is not hidden or scaled to nothing";
-            diagnostics
-                .push(Diagnostic::error(Code::NoGeometry, "there is no geometry to draw", remedy).in_file(input));
-        }
-        let environment_file = if let EnvironmentChoice::File(path) = &shot.env { Some(path.clone()) } else { None };
-        Ok(Stage { asset, posed: Shared::new(posed), environment, diagnostics, profiles, player, environment_file })
+    /// For an asset that is loaded already.
+    pub fn stage_asset(&mut self, asset: Shared<Asset>, shot: &Shot) -> Result<Stage> {
+        shot.validate()?;
+        let environment = chosen_environment(&mut self.environment, &asset.input, shot)?;
+        Stage::new(asset, environment, shot.profiles()?, shot)
     }
 }
 
-fn load_environment(choice: &EnvironmentChoice) -> Result<Environment> {
-    match choice {
-        EnvironmentChoice::Studio | EnvironmentChoice::Auto => Ok(Environment::studio()),
-        EnvironmentChoice::Uniform(radiance) => Ok(Environment::uniform(*radiance)),
-        EnvironmentChoice::File(path) => Environment::open(path),
-    }
+/// `None` where a map brings its own.
+fn chosen_environment(
+    latest: &mut Option<(EnvironmentChoice, Shared<Environment>)>,
+    input: &Input,
+    shot: &Shot,
+) -> Result<Option<Shared<Environment>>> {
+    let environment = match (latest.take().filter(|(choice, _)| *choice == shot.env), &shot.env) {
+        (_, EnvironmentChoice::Auto) if input.kind() == Some(Kind::Map) => return Ok(None),
+        (Some((_, known)), _) => known,
+        (None, EnvironmentChoice::Studio | EnvironmentChoice::Auto) => Shared::new(Environment::studio()),
+        (None, EnvironmentChoice::Uniform(radiance)) => Shared::new(Environment::uniform(*radiance)),
+        (None, EnvironmentChoice::File(path)) => Shared::new(Environment::open(path)?),
+    };
+    Ok(Some(latest.insert((shot.env.clone(), environment)).1.clone()))
 }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::cast::Cast;
-use super::direction::{Hidden, choose_motion, direct_faces, unknown_role};
+use super::direction::{Named, choose_motion, direct_faces, unknown_role};
 use super::posed::Crowd;
 use super::poser::Poser;
 use super::{Asset, HeadView, Posed, Stance, Viewpoint};
@@ -16,6 +16,8 @@ use crate::source::File;
 
 pub struct Player {
     pub animator: Animator,
+    /// Where a host has carried the asset.
+    pub world_from_root: Affine3A,
     /// The length of one loop of its motion.
     pub loop_s: f32,
     /// The files that a retargeted clip came from.
@@ -50,10 +52,12 @@ impl Player {
 
     fn directed(asset: Shared<Asset>, shot: &Shot) -> Result<Self> {
         let scene = &asset.scene;
-        let hidden = Hidden::new(scene, shot)?;
-        let mut poser = Poser::new(scene, shot, &hidden.nodes)?;
-        let mut cast =
-            scene.map.as_ref().map_or(Ok(Cast::default()), |map| Cast::new(map, shot, &hidden, poser.load))?;
+        let hidden = Named::new(scene, &shot.hide).map_err(|error| error.about("--hide"))?;
+        let only = Named::new(scene, &shot.only).map_err(|error| error.about("--only"))?;
+        let only = (!shot.only.is_empty()).then_some(&only);
+        let mut poser = Poser::new(scene, shot, &hidden.nodes, only.map(|own| &own.nodes[..]))?;
+        let cast_of = |map| Cast::new(map, shot, &hidden, only, poser.load);
+        let mut cast = scene.map.as_ref().map_or(Ok(Cast::default()), cast_of)?;
         let (motion, motion_files) = match choose_motion(scene, shot) {
             Err(_) if cast.takes_animation => (Default::default(), cast.motion_files.clone()),
             chosen => chosen.map_err(|error| cast.refusal.clone().unwrap_or(error).about("--animation"))?,
@@ -71,6 +75,7 @@ impl Player {
             panels: shot.profiles()?.list().len() as u32,
             at_start: animator.clone(),
             unknown_role: unknown_role(scene, shot),
+            world_from_root: Affine3A::IDENTITY,
             unseeing: None,
             shown: None,
             animator,
@@ -112,34 +117,32 @@ impl Player {
 
     /// The pose at any time. Of `shot`, only the camera and `--look-at` are read.
     pub fn seek(&mut self, shot: &Shot, time_s: f64) -> Result<Posed> {
-        let rewinds = time_s < self.animator.time_s();
-        if rewinds {
-            (self.animator, self.cast) = (self.at_start.clone(), self.cast_at_start.clone());
+        if time_s < self.animator.time_s() {
+            self.rewind();
         }
-        self.run(shot, time_s, rewinds, |animator, surroundings| animator.seek(time_s, surroundings))
+        self.run(shot, time_s, |animator, surroundings| animator.seek(time_s, surroundings))
+    }
+
+    /// Forgets all that has happened since it was made.
+    pub fn rewind(&mut self) {
+        (self.animator, self.cast, self.shown) = (self.at_start.clone(), self.cast_at_start.clone(), None);
     }
 
     /// The pose after one more frame of a live window.
     pub fn advance(&mut self, shot: &Shot, elapsed_s: f64) -> Result<Posed> {
         let time_s = self.animator.time_s() + elapsed_s;
-        self.run(shot, time_s, false, |animator, surroundings| animator.advance(elapsed_s, surroundings))
+        self.run(shot, time_s, |animator, surroundings| animator.advance(elapsed_s, surroundings))
     }
 
-    fn run(
-        &mut self,
-        shot: &Shot,
-        time_s: f64,
-        rewinds: bool,
-        step: impl FnOnce(&mut Animator, Surroundings),
-    ) -> Result<Posed> {
+    fn run(&mut self, shot: &Shot, time_s: f64, step: impl FnOnce(&mut Animator, Surroundings)) -> Result<Posed> {
         let look = self.look(shot, time_s)?;
         if let Some(map) = &self.asset.scene.map {
             let among_others = shot.look_at.map_or(Look::Around(Vec::new()), |_| look.clone());
             self.cast.seek(map, time_s.max(self.cast.time_s()), &among_others);
         }
         // A map's geometry may have very many nodes, and seldom moves.
-        let kept = self.shown.take().filter(|_| !rewinds && self.animator.is_inert());
-        step(&mut self.animator, Surroundings { look, ..Surroundings::default() });
+        let kept = self.shown.take().filter(|_| self.animator.is_inert());
+        step(&mut self.animator, Surroundings { look, world_from_root: self.world_from_root });
         let stance = kept.unwrap_or_else(|| self.poser.flatten(&self.asset.scene, self.animator.pose()));
         self.shown = Some(stance.clone());
         Ok(self.posed(time_s, stance, &self.cast.crowd))

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Layer, PlacedLight, Run};
+use super::layer::Batcher;
+use super::{Item, Layer, PlacedLight, Placement, Run};
 use crate::animate::Pose;
 use crate::diagnostic::Diagnostic;
-use crate::scene::{Bounds, Shared};
+use crate::scene::{Bounds, Material, Shared};
 
 pub struct Posed {
     pub time_s: f64,
@@ -72,6 +73,17 @@ impl Posed {
         let mut runs: Vec<_> = self.layers.iter().flat_map(|layer| layer.find(&touches)).collect();
         runs.sort_by_key(|run| run.batch.placements[0].order);
         runs
+    }
+
+    /// Just the placements that `keep` says yes to, in `material`.
+    #[must_use]
+    pub fn extract(&self, material: &Shared<Material>, keep: impl Fn(&Placement) -> bool) -> Self {
+        let mut batcher = Batcher::default();
+        for batch in self.layers.iter().flat_map(|layer| &layer.batches).filter(|batch| batch.item.is_seen) {
+            let item = Item { material: material.clone(), ..batch.item.clone() };
+            batch.placements.iter().filter(|own| keep(own)).for_each(|own| _ = batcher.add(&item, batch.bounds, *own));
+        }
+        Self { layers: vec![batcher.finish(true)], lights: Vec::new(), stance: self.stance.clone(), ..*self }
     }
 
     /// A distance, up to `most_m`, within which nothing is drawn around `point`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rayon::prelude::*;
 
+use super::diagram::stand_in;
 use super::layer::Batcher;
 use super::{Item, PlacedLight, Placement, Stance};
 use crate::animate::{Deformed, Deformer, Pose, with_binds};
@@ -18,6 +19,8 @@ use crate::shot::{Shot, View};
 #[derive(Clone)]
 pub struct Poser {
     pub load: Load,
+    /// The instance of a map that it poses, if it poses just one.
+    pub entity: Option<usize>,
     shown: Arc<[bool]>,
     pieces: Arc<[Piece]>,
     deformers: Arc<HashMap<Shared<Geometry>, Deformer>>,
@@ -67,12 +70,14 @@ type Shaping = (Shared<Geometry>, Vec<u32>);
 type Shaped = (Option<Shared<Deformed>>, Option<Bounds>);
 
 impl Poser {
-    pub fn new(scene: &Scene, shot: &Shot, hidden: &[usize]) -> Result<Self> {
+    pub fn new(scene: &Scene, shot: &Shot, hidden: &[usize], only: Option<&[usize]>) -> Result<Self> {
         let unworn = (0..scene.nodes.len())
             .filter(|&node| scene.nodes[node].role.as_ref().is_some_and(|role| *role != shot.role));
         let shown: Arc<[bool]> =
             scene.subtrees(hidden.iter().copied().chain(unworn)).into_iter().map(|is_gone| !is_gone).collect();
-        let meshes = scene.meshes().filter(|(node, mesh)| shown[*node] && !mesh.is_disabled);
+        let isolated = only.map(|roots| scene.subtrees(roots.iter().copied()));
+        let is_drawn = |node: usize| shown[node] && isolated.as_ref().is_none_or(|own| own[node]);
+        let meshes = scene.meshes().filter(|(node, mesh)| is_drawn(*node) && !mesh.is_disabled);
         let mut load = Load::default();
         for (mesh, part) in meshes.clone().flat_map(|(_, mesh)| mesh.parts.iter().map(move |part| (mesh, part))) {
             let placements = mesh.instances.as_ref().map_or(1, |instances| instances.len() as u64);
@@ -91,6 +96,9 @@ impl Poser {
         let mut pieces = Vec::new();
         for (node, mesh) in meshes {
             for part in mesh.parts.iter().filter(|part| !part.geometry.indices.is_empty()) {
+                let diagram = shot.debug.filter(|view| view.is_diagram());
+                let part =
+                    diagram.map_or_else(|| part.clone(), |view| stand_in(view, &part.geometry, mesh.skin.as_ref()));
                 let mut add = |drawn: Shared<Geometry>, is_seen: bool, casts: bool| {
                     let casts_shadow = casts && !mesh.casts_no_shadow;
                     let is_drawn = (is_seen || casts_shadow) && !drawn.indices.is_empty();
@@ -119,6 +127,7 @@ impl Poser {
         let (shaped, tinted, last) = Default::default();
         Ok(Self {
             load,
+            entity: None,
             shown,
             moves: vec![false; pieces.len()],
             pieces: pieces.into(),
@@ -209,6 +218,7 @@ impl Poser {
                 instances.unwrap_or(&[Affine3A::IDENTITY]).iter().zip(&mut orders).filter(|_| own == moves)
             {
                 let placement = Placement { world_from_mesh: *world_from_node * instance, order, node: piece.node };
+                let placement = self.entity.map_or(placement, |own| placement.for_entity(own, Affine3A::IDENTITY));
                 if !bounds.is_some_and(|bounds| batcher.add(item, bounds, placement)) {
                     lost.insert(piece.node);
                 }

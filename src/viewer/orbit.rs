@@ -60,10 +60,13 @@ impl Orbit {
         self.target += self.world_from_view() * by_m.with_y(0.0) + Vec3::Y * by_m.y;
     }
 
-    /// Magnifies by `factor`, keeping within a sane distance of a scene with this radius.
-    pub fn zoom(&mut self, factor: f32, scene_radius_m: f32) {
+    /// Magnifies by `factor` about `anchor`, keeping within a sane distance of a scene with this radius.
+    pub fn zoom(&mut self, factor: f32, anchor: Vec3, scene_radius_m: f32) {
         let scale = scene_radius_m.max(1e-4 * self.target.length()).max(1e-6);
-        self.distance_m = (self.distance_m / factor).clamp(1e-2 * scale, 1e3 * scale);
+        let distance_m =
+            (self.distance_m / factor).clamp(self.distance_m.min(1e-2 * scale), self.distance_m.max(1e3 * scale));
+        self.target = anchor.lerp(self.target, distance_m / self.distance_m.max(f32::MIN_POSITIVE));
+        self.distance_m = distance_m;
     }
 }
 
@@ -79,7 +82,7 @@ mod tests {
         let mut orbit = Orbit::new(Vec3::Z * 4.0, Vec3::ZERO);
         orbit.turn(Vec2::new(0.1, 0.1));
         assert!(orbit.eye().x < 0.0 && orbit.eye().y > 0.0, "dragging right and down shows the left and the top");
-        orbit.zoom(2.0, 1.0);
+        orbit.zoom(2.0, Vec3::ZERO, 1.0);
         assert!((orbit.eye().length() - 2.0).abs() < 1e-5);
         orbit.turn(Vec2::Y * 100.0);
         assert!(orbit.eye().with_y(0.0).length() > 0.0, "it stops short of the pole");

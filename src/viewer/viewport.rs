@@ -1,194 +1,263 @@
-//! The picture, and the pointer's control of the camera.
+//! The middle of the window: the picture, what is drawn over it, and the messages that lie on it.
 
-use eframe::egui::{self, Color32, PointerButton};
-use glam::{Vec2, Vec3};
+use std::time::Duration;
 
-use super::orbit::Orbit;
-use crate::diagnostic::Result;
-use crate::render::{Output, Renderer};
-use crate::scene::Shared;
-use crate::shot::{Background, Shot, Size, Vector};
-use crate::stage::{HeldCamera, Player, Stage};
+use eframe::egui::emath::GuiRounding;
+use eframe::egui::{self, Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
+use glam::{Vec3, Vec3Swizzles};
 
-pub struct Viewport {
-    pub shot: Shot,
-    pub is_playing: bool,
-    /// The shot that the stage last acted out.
-    acted: Shot,
-    /// A camera that holds a whole loop of the motion, and the shot that it was fitted for.
-    held: Option<(Shot, Option<HeldCamera>)>,
-    /// The eye and target that the window was opened with.
-    home: (Option<Vector>, Option<Vector>),
-    renderer: Renderer,
-    stage: Stage,
-    texture: Option<egui::TextureId>,
-    /// The shot that `texture` shows, so that nothing is drawn until something changes.
-    drawn: Option<Shot>,
-}
+use super::actions::Action;
+use super::dialogs::Purpose;
+use super::engine::{Compare, Line, Picture};
+use super::steering::Screen;
+use super::widgets::{self, WHOLE, hint};
+use super::{App, theme};
+use crate::profile::Profile;
+use crate::shot::{Background, EnvironmentChoice, Profiles, Size};
+use crate::stage::Viewpoint;
 
-impl Viewport {
-    pub fn new(renderer: Renderer, stage: Stage, mut shot: Shot) -> Self {
-        shot.profile = Some(stage.profiles);
-        // A window has nothing behind it.
-        if shot.background == Background::Transparent {
-            shot.background = Shot::default().background;
-        }
-        Self {
-            home: (shot.eye, shot.target),
-            is_playing: true,
-            acted: shot.clone(),
-            held: None,
-            shot,
-            renderer,
-            stage,
-            texture: None,
-            drawn: None,
-        }
-    }
+const NOTICE_S_PER_LINE: u64 = 5;
+const SHADE: Color32 = Color32::from_black_alpha(150);
 
-    pub fn reset_view(&mut self) {
-        (self.shot.eye, self.shot.target) = self.home;
-    }
+pub fn show(app: &mut App, ui: &mut Ui) {
+    let rect = ui.max_rect().round_to_pixels(ui.pixels_per_point());
+    let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG).accessible_name("Picture");
+    let pixels = (rect.size() * ui.pixels_per_point()).round();
+    app.view.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
+    let painter = ui.painter_at(rect);
+    painter.rect_filled(rect, 0.0, theme::WELL);
 
-    pub fn show(&mut self, ui: &mut egui::Ui, window: &eframe::Frame) {
-        use egui::emath::GuiRounding;
-        let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
-        let rect = rect.round_to_pixels(ui.pixels_per_point());
-        let pixels = (rect.size() * ui.pixels_per_point()).round();
-        self.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
-
-        match self.steer(ui, &response).and_then(|()| self.act(ui)).and_then(|shot| self.redraw(window, shot)) {
-            Ok(Some(texture)) => {
-                let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-                ui.painter().image(texture, rect, whole, Color32::WHITE);
-                self.label_panels(ui, rect);
-            }
-            Ok(None) => {}
-            Err(error) => {
-                _ = ui.put(
-                    rect,
-                    egui::Label::new(egui::RichText::new(error.to_string()).color(ui.visuals().error_fg_color)),
-                )
+    if let (Some(picture), Some(loaded)) = (&app.monitor.picture, app.loaded()) {
+        let screen = lay_out(picture, rect);
+        paint(app, &painter, &screen);
+        let has_keys = app.dialog.is_none() && !app.window.text_edit_focused();
+        app.steering.steer(&mut app.view, &loaded, &screen, &response, has_keys);
+        match picture.request.compare {
+            Compare::Wipe => wipe(ui, &painter, &mut app.view.wipe),
+            Compare::Heat(_) => {}
+            Compare::Off => {
+                label_panels(&painter, picture.shot.profile.as_ref().map_or(&[], Profiles::list), &screen.panels)
             }
         }
     }
-
-    fn steer(&mut self, ui: &egui::Ui, response: &egui::Response) -> Result<()> {
-        let (scroll, pinch, shift) =
-            ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta(), input.modifiers.shift));
-        let zoom = if response.hovered() { pinch * (scroll / 600.0).exp() } else { 1.0 };
-        let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y) / response.rect.height().max(1.0);
-        // Until it is moved, the camera stays fitted to the window.
-        let flight = flight(ui);
-        if zoom == 1.0 && drag == Vec2::ZERO && flight == Vec3::ZERO {
-            return Ok(());
-        }
-        let shot = self.steadied()?;
-        let frame = self.stage.frame(&shot)?;
-        let (viewpoint, focus) = (frame.viewpoint, frame.focus());
-        let mut orbit = Orbit::new(viewpoint.eye, focus);
-        let is_map = self.stage.asset.scene.map.is_some();
-        if response.dragged_by(PointerButton::Primary) && !shift {
-            if is_map { orbit.look(drag * 2.0 * viewpoint.half_extent(1.0).y.atan()) } else { orbit.turn(drag) }
-        } else {
-            orbit.pan(drag * 2.0 * viewpoint.half_extent(viewpoint.depth_of(focus)).y);
-        }
-        let radius_m = self.stage.posed.bounds.radius();
-        orbit.fly(flight * if is_map { 5.0 } else { 0.5 * radius_m });
-        if is_map {
-            orbit.fly(Vec3::NEG_Z * 12.0 * zoom.ln());
-        } else if zoom != 1.0 {
-            orbit.zoom(zoom, radius_m);
-        }
-        (self.shot.eye, self.shot.target) = (Some(Vector(orbit.eye())), Some(Vector(orbit.target)));
-        Ok(())
+    if let Compare::Heat(pair) = &mut app.view.compare {
+        let flip = app.monitor.picture.as_ref().and_then(|own| own.drawing.flip);
+        card(ui, "heat", Align2::CENTER_TOP, |ui| heat_legend(ui, pair, flip));
     }
-
-    /// The shot, with a camera that does not chase the model as it moves.
-    fn steadied(&mut self) -> Result<Shot> {
-        if self.shot.eye.is_some() || self.stage.player.loop_s == 0.0 && self.stage.asset.scene.springs.is_empty() {
-            return Ok(self.shot.clone());
-        }
-        let Shot { size, profile, animation, target, .. } = self.shot.clone();
-        let framing =
-            Shot { size, profile, animation, target, ..self.held.as_ref().map_or(&self.shot, |held| &held.0).clone() };
-        let camera = match &self.held {
-            Some((fitted_for, camera)) if *fitted_for == framing => *camera,
-            _ => self.stage.hold_camera(&self.shot, 0.0..self.stage.player.loop_s.max(1.0).into())?,
-        };
-        self.held = Some((framing, camera));
-        Ok(camera.map_or_else(|| self.shot.clone(), |camera| camera.shot(&self.shot, 0.0)))
-    }
-
-    /// Runs the stage on by one frame, and gives the shot to draw.
-    fn act(&mut self, ui: &egui::Ui) -> Result<Shot> {
-        let player = &mut self.stage.player;
-        if self.shot.animation != self.acted.animation {
-            *player = Player::new(self.stage.asset.clone(), &self.shot)?;
-        } else if self.shot.expression != self.acted.expression {
-            // A paused face has no time to fade in.
-            let start_s = if self.is_playing { player.animator.time_s() } else { f64::NEG_INFINITY };
-            player.animator.face.release(start_s);
-            self.shot.expression.iter().try_for_each(|cue| player.animator.face.play(&cue.name, start_s, None))?;
-        }
-        let (shot, runs) = (self.steadied()?, self.is_playing && self.stage.is_moving());
-        if runs || self.shot != self.acted {
-            let elapsed_s = if runs { ui.input(|input| input.unstable_dt).min(0.25) } else { 0.0 };
-            let posed = self.stage.player.advance(&shot, elapsed_s.into())?;
-            if posed.stance != self.stage.posed.stance
-                || posed.layers != self.stage.posed.layers
-                || posed.has_moving_surfaces()
-            {
-                (self.stage.posed, self.drawn) = (Shared::new(posed), None);
-            }
-            self.acted = self.shot.clone();
-            ui.request_repaint_after(std::time::Duration::from_millis(if self.drawn.is_none() { 0 } else { 30 }));
-        }
-        Ok(shot)
-    }
-
-    fn redraw(&mut self, window: &eframe::Frame, shot: Shot) -> Result<Option<egui::TextureId>> {
-        let Some(state) = window.wgpu_render_state().filter(|_| self.drawn.as_ref() != Some(&shot)) else {
-            return Ok(self.texture);
-        };
-        let picture = self.renderer.draw(&self.stage.frame(&shot)?, Output::Display)?;
-        let (mut painter, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
-        match self.texture {
-            Some(texture) => painter.update_egui_texture_from_wgpu_texture(&state.device, &picture, filter, texture),
-            None => self.texture = Some(painter.register_native_texture(&state.device, &picture, filter)),
-        }
-        self.drawn = Some(shot);
-        Ok(self.texture)
-    }
-
-    fn label_panels(&self, ui: &egui::Ui, rect: egui::Rect) {
-        let profiles = self.shot.profile.as_ref().unwrap_or(&self.stage.profiles).list();
-        let (painter, width) = (ui.painter(), rect.width() / profiles.len() as f32);
-        for (index, profile) in profiles.iter().enumerate().filter(|_| profiles.len() > 1) {
-            let left = rect.left() + width * index as f32;
-            if index > 0 {
-                painter.vline(left, rect.y_range(), (1.0, Color32::from_black_alpha(140)));
-            }
-            let text =
-                painter.layout_no_wrap(profile.title().to_owned(), egui::FontId::proportional(14.0), Color32::WHITE);
-            let place = egui::Rect::from_center_size(egui::pos2(left + width / 2.0, rect.top() + 22.0), text.size());
-            painter.rect_filled(place.expand2(egui::vec2(9.0, 4.0)), 5.0, Color32::from_black_alpha(140));
-            painter.galley(place.min, text, Color32::WHITE);
-        }
+    messages(app, ui);
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        painter.rect(rect.shrink(8.0), 8.0, SHADE, (2.0, theme::ACCENT), egui::StrokeKind::Inside);
+        tag(&painter, rect.center(), "Drop to open");
     }
 }
 
-/// For how many seconds the keys have moved the camera in this frame, along its own axes.
-fn flight(ui: &egui::Ui) -> Vec3 {
-    use egui::Key::{A, D, E, Q, S, W};
-    let held = |input: &egui::InputState| {
-        let along = [(D, A), (E, Q), (S, W)]
-            .map(|(more, less)| f32::from(input.key_down(more)) - f32::from(input.key_down(less)));
-        Vec3::from(along) * input.stable_dt.min(0.25) * if input.modifiers.shift { 5.0 } else { 1.0 }
+/// A picture of another size, while the window is being resized, keeps its shape.
+fn lay_out(picture: &Picture, rect: Rect) -> Screen<'_> {
+    let Size { width, height } = picture.shot.size;
+    let count = if picture.request.compare == Compare::Off {
+        picture.shot.profile.map_or(1, |own| own.list().len() as u32)
+    } else {
+        1
     };
-    let flight = if ui.egui_wants_keyboard_input() { Vec3::ZERO } else { ui.input(held) };
-    if flight != Vec3::ZERO {
-        ui.request_repaint();
+    let (panel_width, scale) = (width.div_ceil(count), rect.height() / height as f32);
+    let left = rect.center().x - scale * width as f32 / 2.0;
+    let panel = |index: u32| {
+        Rect::from_min_size(
+            pos2(left + scale * (index * panel_width) as f32, rect.top()),
+            vec2(scale * panel_width as f32, rect.height()),
+        )
+    };
+    Screen { picture, panels: (0..count).map(panel).collect() }
+}
+
+fn paint(app: &App, painter: &Painter, Screen { picture, panels }: &Screen<'_>) {
+    let (rect, layers) = (painter.clip_rect(), &picture.drawing.layers);
+    let whole = Rect::from_x_y_ranges(panels[0].left()..=2.0 * rect.center().x - panels[0].left(), rect.y_range());
+    if picture.shot.background == Background::Transparent {
+        checkerboard(painter);
     }
-    flight
+    let parts = if layers.len() > 1 { wipe_parts(rect, app.view.wipe).to_vec() } else { vec![rect] };
+    for (texture, part) in layers.iter().filter_map(|own| app.monitor.texture(own)).zip(parts) {
+        painter.with_clip_rect(part).image(texture, whole, WHOLE, Color32::WHITE);
+    }
+    for &panel in panels {
+        let painter = painter.with_clip_rect(panel);
+        if let Some(outline) = picture.outline.as_ref().and_then(|own| app.monitor.texture(own)) {
+            painter.image(outline, panel, WHOLE, Color32::WHITE);
+        }
+        paint_lines(&painter, panel, &picture.viewpoint, &picture.lines);
+    }
+}
+
+fn checkerboard(painter: &Painter) {
+    const SIDE: f32 = 16.0;
+    let rect = painter.clip_rect();
+    let [columns, rows] = [rect.width(), rect.height()].map(|own| (own / SIDE) as u16 + 1);
+    for (x, y) in (0..rows).flat_map(|y| (y % 2..columns).step_by(2).map(move |x| (x, y))) {
+        painter.rect_filled(
+            Rect::from_min_size(rect.min + SIDE * vec2(x.into(), y.into()), vec2(SIDE, SIDE)),
+            0.0,
+            theme::RAISED,
+        );
+    }
+}
+
+fn paint_lines(painter: &Painter, panel: Rect, viewpoint: &Viewpoint, lines: &[Line]) {
+    let project = |point: Vec3| {
+        let seen = viewpoint.world_from_view.transpose() * (point - viewpoint.eye);
+        let at = seen.xy() / viewpoint.half_extent(-seen.z);
+        panel.center() + vec2(at.x, -at.y) * panel.size() / 2.0
+    };
+    let on_screen = |ends: &[Vec3; 2]| {
+        let [first, second] = ends.map(|own| viewpoint.depth_of(own) - viewpoint.near_m);
+        let cut = ends[0].lerp(ends[1], first / (first - second));
+        let ends =
+            [(ends[0], first), (ends[1], second)].map(|(own, depth_m)| project(if depth_m > 0.0 { own } else { cut }));
+        (first.max(second) > 0.0 && Rect::from_two_pos(ends[0], ends[1]).intersects(panel)).then_some(ends)
+    };
+    let segments = Vec::from_iter(
+        lines.iter().flat_map(|line| line.points.array_windows().filter_map(on_screen).map(|own| (own, line.color))),
+    );
+    // A dark edge keeps them legible on a light surface.
+    painter.extend(
+        segments.iter().map(|&(ends, _)| egui::Shape::line_segment(ends, (2.6, Color32::from_black_alpha(70)))),
+    );
+    painter.extend(segments.iter().map(|&(ends, color)| egui::Shape::line_segment(ends, (1.2, color))));
+}
+
+fn wipe_parts(rect: Rect, [first, second]: [f32; 2]) -> [Rect; 3] {
+    [(0.0, first), (first, second), (second, 1.0)]
+        .map(|(from, to)| Rect::from_min_max(rect.lerp_inside([from, 0.0]), rect.lerp_inside([to, 1.0])))
+}
+
+fn wipe(ui: &Ui, painter: &Painter, edges: &mut [f32; 2]) {
+    let rect = painter.clip_rect();
+    label_panels(painter, Profiles::All.list(), &wipe_parts(rect, *edges));
+    for (index, name) in ["Left edge of the wipe", "Right edge of the wipe"].into_iter().enumerate() {
+        let center = rect.lerp_inside([edges[index], 0.86 + 0.06 * index as f32]);
+        let grip = Rect::from_x_y_ranges(center.x - 7.0..=center.x + 7.0, rect.y_range());
+        let response = ui.interact(grip, ui.scope_id().with(name), Sense::DRAG).accessible_name(name);
+        if let Some(at) = response.on_hover_and_drag_cursor(egui::CursorIcon::ResizeHorizontal).interact_pointer_pos() {
+            let share = ((at.x - rect.left()) / rect.width()).clamp(0.0, 1.0);
+            *edges = if index == 0 { [share, edges[1].max(share)] } else { [edges[0].min(share), share] };
+        }
+        painter.vline(center.x, rect.y_range(), (1.0, Color32::from_white_alpha(200)));
+        painter.circle(center, 7.0, theme::TEXT, Stroke::new(1.0, SHADE));
+    }
+}
+
+fn label_panels(painter: &Painter, profiles: &[Profile], panels: &[Rect]) {
+    for (profile, panel) in profiles.iter().zip(panels).filter(|(_, own)| profiles.len() > 1 && own.width() > 44.0) {
+        painter.vline(panel.left(), panel.y_range(), (1.0, SHADE));
+        tag(painter, panel.center_top() + vec2(0.0, 22.0), profile.title());
+    }
+}
+
+fn tag(painter: &Painter, center: Pos2, text: &str) {
+    let text = painter.layout_no_wrap(text.to_owned(), egui::FontId::proportional(13.5), Color32::WHITE);
+    let place = Rect::from_center_size(center, text.size());
+    painter.rect_filled(place.expand2(vec2(8.0, 4.0)), 5.0, SHADE);
+    painter.galley(place.min, text, Color32::WHITE);
+}
+
+fn heat_legend(ui: &mut Ui, pair: &mut [Profile; 2], flip: Option<f32>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().combo_width = 130.0;
+        let all = Profile::ALL.map(|own| (own, own.title()));
+        widgets::choice(ui, "First profile", &mut pair[0], all);
+        ui.label("against");
+        widgets::choice(ui, "Second profile", &mut pair[1], all);
+        let score = ui.weak(flip.map(|own| format!("FLIP {own:.4}")).unwrap_or_default());
+        score.on_hover_text(
+            "The mean difference that an eye would see, from 0 to 1. Yellow is the worst in this picture.",
+        );
+    });
+}
+
+/// A box that floats over the picture.
+fn card(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let rect = ui.max_rect().shrink(12.0);
+    let area = egui::Area::new(egui::Id::unique(("card", name)))
+        .pivot(place)
+        .fixed_pos(place.pos_in_rect(&rect))
+        .constrain_to(rect);
+    area.order(egui::Order::Middle).show(ui.ctx(), |ui| {
+        egui::Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
+            ui.set_max_width((rect.width() - 22.0).clamp(120.0, 560.0));
+            contents(ui);
+        })
+    });
+}
+
+fn messages(app: &mut App, ui: &Ui) {
+    let is_undrawn = app.monitor.picture.is_none() && app.monitor.fault.is_none();
+    let loading = app.opening.as_ref().or(app.document.as_ref().filter(|own| is_undrawn && own.faults.is_empty()));
+    if loading.is_some() || app.finding.is_some() {
+        let name = loading.map_or("", |own| own.input.file.name()).to_owned();
+        let (step, share) =
+            loading.map_or(("Looking", 0.03), |own| if own.loaded.is_some() { ("Drawing", 0.75) } else { own.step });
+        card(ui, "loading", Align2::CENTER_CENTER, |ui| {
+            ui.set_width(280.0);
+            ui.add(egui::Label::new(format!("{step} {name}…")).truncate());
+            ui.add(egui::ProgressBar::new(share).desired_height(6.0)).accessible_name("Progress");
+            if ui.button("Cancel").clicked() {
+                app.actions.push(if app.is_opening() { Action::Deselect } else { Action::Close });
+            }
+        });
+    } else if app.document.is_none() {
+        card(ui, "welcome", Align2::CENTER_CENTER, |ui| welcome(app, ui));
+    }
+    if app.monitor.fault.is_some() || app.document.as_ref().is_some_and(|own| !own.faults.is_empty()) {
+        card(
+            ui,
+            "faults",
+            if app.monitor.picture.is_some() { Align2::CENTER_TOP } else { Align2::CENTER_CENTER },
+            |ui| faults(app, ui),
+        );
+    }
+
+    let Some((notice, since)) = &app.notice else { return };
+    let lasts = |text: &String| Duration::from_secs(NOTICE_S_PER_LINE * text.lines().count().pow(2).min(6) as u64);
+    let rest = notice.as_ref().ok().map(|text| lasts(text).saturating_sub(since.elapsed()));
+    rest.into_iter().for_each(|rest| ui.ctx().request_repaint_after(rest));
+    let mut is_over = rest == Some(Duration::ZERO);
+    card(ui, "notice", Align2::CENTER_BOTTOM, |ui| match notice {
+        Ok(text) => _ = ui.add(egui::Label::new(text).selectable(true).wrap()),
+        Err(fault) => {
+            widgets::diagnostic(ui, fault);
+            is_over = ui.button("Dismiss").clicked();
+        }
+    });
+    app.notice.take_if(|_| is_over);
+}
+
+fn welcome(app: &mut App, ui: &mut Ui) {
+    ui.set_width(340.0);
+    ui.heading("Nothing is open");
+    hint(ui, "Drop a model or a pallet here.");
+    ui.horizontal(|ui| {
+        app.actions.extend(ui.button("Open…").clicked().then_some(Action::Browse(Purpose::Open)));
+        app.actions.extend(ui.button("Open the demo").clicked().then(|| Action::Open("demo".into())));
+    });
+    ui.separator();
+    super::panels::recent(app, ui);
+}
+
+fn faults(app: &mut App, ui: &mut Ui) {
+    const SHOWN: usize = 3;
+    let Some(document) = &app.document else { return };
+    ui.strong(if app.monitor.picture.is_some() { "This is the last good picture" } else { "This cannot be shown" });
+    document.faults.iter().chain(&app.monitor.fault).take(SHOWN).for_each(|fault| widgets::diagnostic(ui, fault));
+    ui.horizontal(|ui| {
+        if document.can_show_anyway && ui.button("Show it anyway").clicked() {
+            document.show_anyway();
+        }
+        if app.monitor.fault.is_some() && ui.button("Reset the view").clicked() {
+            app.view.start_over();
+            app.view.shot.env = EnvironmentChoice::Auto;
+        }
+        if document.faults.len() > SHOWN {
+            ui.weak(format!("and {} more", document.faults.len() - SHOWN));
+        }
+    });
 }

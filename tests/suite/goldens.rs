@@ -75,7 +75,8 @@ fn the_recorded_camera_shows_a_wrong_scale_until_it_is_blessed() {
     folder.run("test --bless").expect(0, &["1 passed"]);
     assert!(fs::read(folder.path("goldens/a.png")).unwrap() == first);
     folder.write("a.glb", quad(0.8, 0.5));
-    let failed = folder.run("test --report r --json").expect(1, &["pixels changed"]).json();
+    let failed =
+        folder.run("test --report r --json").expect(1, &["pixels changed", "size or place has changed"]).json();
     let words = shlex::split(failed["shots"][0]["command"].as_str().unwrap()).unwrap();
     folder.run(&format!("render {} -o again.png", words[1..].join(" "))).expect(0, &[]);
     folder.run("diff again.png r/pictures/a.actual.png").expect(0, &[]);
@@ -115,7 +116,7 @@ fn names_stay_text_in_the_page_the_xml_and_the_command() {
     let results = folder.run("test --report r --junit j.xml --json").expect(1, &[]).json();
     let words = shlex::split(results["shots"][0]["command"].as_str().unwrap()).unwrap();
     assert!(words[1].ends_with("it's $(a).glb"), "{words:?}");
-    assert_eq!(words[2..], ["--size=24x24", "--env=none", "--hide=</script><b>\u{1}", "--sun-intensity=2", "--ground"]);
+    assert_eq!(words[2..], ["--size=24x24", "--sun-intensity=2", "--env=none", "--ground", "--hide=</script><b>\u{1}"]);
     let [page, xml] = ["r/index.html", "j.xml"].map(|name| fs::read_to_string(folder.path(name)).unwrap());
     assert!(!page.contains("<b>") && page.matches("</script>").count() == 2);
     assert!(xml.contains(r#"name="a&amp;b"><failure"#) && !xml.contains("<b>") && !xml.contains('\u{1}'), "{xml}");
@@ -146,6 +147,12 @@ fn junit_neither_overwrites_an_input_nor_stays_green_when_nothing_ran() {
     folder.run("test --bless --junit j.xml").expect(0, &[]);
     folder.run("test --filter nothing --junit j.xml").expect(1, &["no shot"]);
     assert!(fs::read_to_string(folder.path("j.xml")).unwrap().contains(r#"failures="1""#));
+    folder.run("test --junit j.xml --report r").expect(0, &[]);
+    folder.write("shots.jsonc", "{");
+    folder.run("test --junit j.xml --report r").expect(2, &["shots.jsonc"]);
+    assert!(["j.xml", "r/index.html", "r/results.json"].iter().all(|name| !folder.path(name).exists()));
+    with_suite(&folder, json!([{ "name": "away", "input": "a.glb", "eye": [0, 0, 9], "target": [0, 0, 10] }]));
+    folder.run("test --bless").expect(0, &["one flat colour"]);
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl Springs {
 }
 
 /// The authored colliders, and under them the fitted ones if any chain could use those.
-fn all_colliders(scene: &Scene) -> Vec<Collider> {
+pub fn all_colliders(scene: &Scene) -> Vec<Collider> {
     let uses_body = |chain: &SpringChain| {
         chain.colliders.as_ref().is_none_or(|names| names.iter().any(|name| Bone::named(name).is_some()))
     };

@@ -6,6 +6,7 @@ mod free_place;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
+pub use self::bind::all_colliders;
 use self::colliders::{BoundCollider, Placed};
 use self::free_place::{Cap, Swing};
 use super::tree::Tree;

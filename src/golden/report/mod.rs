@@ -15,6 +15,7 @@ use crate::output::{self, safe_name};
 use crate::source::read_file;
 
 const RESULTS_FILE: &str = "results.json";
+const PAGE_FILE: &str = "index.html";
 const PICTURES: [&str; 3] = ["expected", "actual", "heat"];
 
 pub struct Report {
@@ -33,14 +34,17 @@ impl Report {
     pub(super) fn set_pictures(&self, name: &str, pictures: [Option<&RgbaImage>; 3]) -> Result<()> {
         PICTURES.into_iter().zip(pictures).try_for_each(|(kind, picture)| {
             let path = self.folder.join(Self::picture(name, kind));
-            match picture {
-                Some(picture) => output::save(picture, &path, &[]),
-                None if path.exists() => {
-                    std::fs::remove_file(&path).map_err(|error| output::write_failure(&path, &error))
-                }
-                None => Ok(()),
-            }
+            picture.map_or_else(|| output::remove(&path), |picture| output::save(picture, &path, &[]))
         })
+    }
+
+    /// Takes away an earlier run's verdict, which must not outlive a run that is cut short.
+    pub fn withdraw(&self) -> Result<()> {
+        let results = self.folder.join(RESULTS_FILE);
+        if !results.exists() {
+            return Ok(());
+        }
+        [self.folder.join(PAGE_FILE), results].iter().try_for_each(|path| output::remove(path))
     }
 
     /// Writes the page and the results.
@@ -62,7 +66,7 @@ impl Report {
         // With no `<` in it, the data cannot end its script element.
         let data = json!({ "shots": shots, "orphans": results.orphans }).to_string().replace('<', "\\u003c");
         output::save_text(&json!(results).to_string(), &self.folder.join(RESULTS_FILE))?;
-        output::save_text(&include_str!("page.html").replacen("{DATA}", &data, 1), &self.folder.join("index.html"))
+        output::save_text(&include_str!("page.html").replacen("{DATA}", &data, 1), &self.folder.join(PAGE_FILE))
     }
 
     /// Takes in the pictures of shards' reports, and gives all their results.

@@ -24,7 +24,8 @@ pub fn pipelines(
     batch: &Batch,
 ) -> Vec<PipelineKey> {
     let (geometry, shot) = (&batch.item.geometry, frame.shot);
-    let (mut interface, mut switches, vertices) = material_inputs(surface, geometry, shot.debug == Some(DebugView::Uv));
+    let (mut interface, mut switches, vertices) =
+        material_inputs(surface, geometry, matches!(shot.debug, Some(DebugView::Uv | DebugView::Wireframe)));
     let is_triangles = geometry.topology == Topology::Triangles;
     // Points and lines have no normal to be lit by unless they bring one.
     let is_lit = !surface.unlit && (is_triangles || !geometry.normals.is_empty());
