@@ -122,16 +122,24 @@ impl Draft {
         let mut path = self.images[image].clone();
         if let Some((filter, wrap)) = spell(map.sampling.sampler).filter(|_| map.sampling.sampler != Sampler::default())
         {
-            path =
-                self.add_json("textures/", &stem, "dh-tex", &json!({ "source": path, "filter": filter, "wrap": wrap }));
+            let recipe = without_defaults([
+                ("source", json!(path), Value::Null),
+                ("filter", json!(filter), Value::Null),
+                ("wrap", json!(wrap), Value::Null),
+                ("mipmaps", json!(map.sampling.sampler.mipmap.is_some()), json!(true)),
+            ]);
+            path = self.add_json("textures/", &stem, "dh-tex", &recipe);
         }
         channel.filter(|_| with_channel).map(|channel| format!("{path}@{}", channel.letter())).unwrap_or(path)
     }
 }
 
-/// The filter and wrap mode that give a sampler.
+/// The filter and wrap mode that give a sampler, but for whether it has mipmaps.
 fn spell(sampler: Sampler) -> Option<(&'static str, &'static str)> {
     let mut pairs = FILTERS.into_iter().flat_map(|filter| WRAPS.map(|wrap| (filter, wrap)));
-    let found = pairs.find(|(filter, wrap)| sampler_of(Sampler::default(), Some(filter.0), Some(wrap.0)) == sampler);
+    let found = pairs.find(|(filter, wrap)| {
+        let own = sampler_of(Sampler::default(), Some(filter.0), Some(wrap.0));
+        Sampler { mipmap: sampler.mipmap.and(own.mipmap), ..own } == sampler
+    });
     found.map(|(filter, wrap)| (filter.1, wrap.1))
 }

@@ -47,7 +47,7 @@ impl Loader<'_> {
 
     fn follow_recipe(&mut self, file: &File) -> Result<Texture> {
         let json = self.inherited(file, Kind::Texture)?;
-        let TextureDefinition { source, pack, size, filter, wrap, .. } = json.read(self.diagnostics)?;
+        let TextureDefinition { source, pack, size, filter, wrap, mipmaps, .. } = json.read(self.diagnostics)?;
         let mut texture = match (source, pack) {
             (Some(source), None) => self.texture(&source),
             (None, Some(pack)) => self.pack(pack),
@@ -61,6 +61,8 @@ impl Loader<'_> {
             }
         };
         texture.sampling.sampler = sampler_of(texture.sampling.sampler, filter, wrap);
+        let mipmap = &mut texture.sampling.sampler.mipmap;
+        *mipmap = mipmaps.map_or(*mipmap, |has| mipmap.or(Sampler::default().mipmap).filter(|_| has));
         if let Some(Located { value: size, place }) = size {
             limits::RECIPE_SIDE.check(size[0].max(size[1]).into()).map_err(|error| error.at(&place))?;
             let resize = Resize { size, filter: texture.sampling.sampler.magnify };

@@ -52,8 +52,6 @@ pub struct App {
     /// What waits for a still, whole picture.
     pub(super) capture: Option<Action>,
     pub(super) may_close: bool,
-    /// Whether the user has not yet asked for motion, so that a slow scene may be paused.
-    pub(super) may_pause: bool,
     title: String,
     report: fn(&Diagnostic),
     reported: HashSet<Diagnostic>,
@@ -78,7 +76,6 @@ impl App {
             listing: None,
             finding: None,
             opening: None,
-            may_pause: shot.animation.is_none(),
             view: View::new(shot),
             steering: Steering::default(),
             monitor: Monitor::new(window, gpu.clone()),
@@ -159,7 +156,7 @@ impl App {
 
     pub(super) fn replace_document(&mut self, document: Option<Document>) {
         document.iter().for_each(|own| self.settings.remember(capture::from_anywhere(&own.input)));
-        (self.document, self.capture, self.may_pause) = (document, None, true);
+        (self.document, self.capture) = (document, None);
         self.view.start_over();
         self.monitor.clear();
         self.panels.forget_asset();
@@ -223,12 +220,13 @@ impl App {
         if picture.shot.animation == self.view.shot.animation {
             self.view.shot.time = picture.shot.time;
         }
-        if self.may_pause
+        // It is judged once, before thumbnails take their share of the machine.
+        if picture.full_ms > 0.0
+            && std::mem::take(&mut self.view.may_pause)
             && picture.is_moving
             && picture.full_ms > SLOWEST_PLAY_MS
-            && self.view.shot.animation.is_none()
         {
-            (self.view.is_playing, self.may_pause) = (false, false);
+            self.view.is_playing = false;
             self.tell(Ok("Paused, since this scene is slow to draw here. Space plays it.".to_owned()));
         }
     }
@@ -245,7 +243,10 @@ impl App {
             self.tell(outcome);
             self.window.request_repaint();
         }
-        let has_time = !is_steering && !self.is_opening() && (is_drawn || self.monitor.picture.is_some());
+        let is_being_timed = self.view.may_pause
+            && self.view.is_playing
+            && self.monitor.picture.as_ref().is_some_and(|own| own.is_moving && own.shot.time < 0.5);
+        let has_time = !is_steering && !self.is_opening() && is_drawn && !is_being_timed;
         self.gallery.update(&self.window, &self.found.options, has_time);
 
         let unsaved = if self.unsaved_count() > 0 { "*" } else { "" };

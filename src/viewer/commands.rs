@@ -138,7 +138,7 @@ impl App {
             }
             Action::ShowAll => (view.shot.hide, view.shot.only) = Default::default(),
             Action::Deselect => (view.row, self.notice, self.finding, self.opening) = Default::default(),
-            Action::Play => (view.is_playing, self.may_pause) = (!view.is_playing, false),
+            Action::Play => (view.is_playing, view.may_pause) = (!view.is_playing, false),
             Action::Step(frames) => {
                 let fps = view.shot.fps;
                 (view.is_playing, view.shot.time) = (false, ((view.shot.time * fps).round() + frames).max(0.0) / fps);

@@ -64,9 +64,14 @@ impl Monitor {
         (self.asked, self.picture, self.fault, self.textures) = Default::default();
     }
 
-    /// Whether the last request has its answer, at full resolution.
+    /// Whether the last request has its answer, and nothing is being dragged.
     pub fn is_settled(&self) -> bool {
-        self.answered == self.sent && self.asked.as_ref().is_none_or(|own| !own.is_steering)
+        let plays_on = self
+            .picture
+            .as_ref()
+            .zip(self.asked.as_ref())
+            .is_some_and(|(own, asked)| asked.speed.is_some() && own.request.is_continued_by(asked));
+        (self.answered == self.sent || plays_on) && self.asked.as_ref().is_none_or(|own| !own.is_steering)
     }
 
     pub fn texture(&self, pixels: &Shared<Pixels>) -> Option<egui::TextureId> {

@@ -76,7 +76,7 @@ impl Steering {
         let is_primary = response.dragged_by(PointerButton::Primary) && !modifiers.shift;
         if is_primary && (modifiers.command || view.drags_asset) && loaded.asset.scene.map.is_none() {
             view.offset += viewpoint.world_from_view * Vec3::new(drag_m.x, -drag_m.y, 0.0);
-            view.is_playing = true;
+            (view.is_playing, view.may_pause) = (true, false);
             return;
         }
         if view.offset != Vec3::ZERO {

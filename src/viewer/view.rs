@@ -17,6 +17,8 @@ pub struct View {
     /// Where the wipe's two edges are, as shares of the width.
     pub wipe: [f32; 2],
     pub is_playing: bool,
+    /// Whether the user has not yet asked for motion, so that a slow scene may be paused.
+    pub may_pause: bool,
     pub speed: f32,
     /// Whether a plain drag moves the asset and not the camera.
     pub drags_asset: bool,
@@ -38,6 +40,7 @@ impl View {
     pub fn new(shot: Shot) -> Self {
         Self {
             is_playing: shot.time == 0.0,
+            may_pause: shot.animation.is_none(),
             shot,
             compare: Compare::Off,
             wipe: [0.44, 0.56],
@@ -98,7 +101,7 @@ impl View {
     }
 
     pub fn play_motion(&mut self, motion: Option<String>) {
-        (self.shot.animation, self.shot.time, self.is_playing) = (motion, 0.0, true);
+        (self.shot.animation, self.shot.time, self.is_playing, self.may_pause) = (motion, 0.0, true, false);
     }
 
     pub fn toggle_hidden(&mut self, path: &str) {

@@ -21,7 +21,8 @@ const SHADE: Color32 = Color32::from_black_alpha(150);
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     let rect = ui.max_rect().round_to_pixels(ui.pixels_per_point());
-    let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG).accessible_name("Picture");
+    let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
     let pixels = (rect.size() * ui.pixels_per_point()).round();
     app.view.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
     let painter = ui.painter_at(rect);
@@ -42,7 +43,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     }
     if let Compare::Heat(pair) = &mut app.view.compare {
         let flip = app.monitor.picture.as_ref().and_then(|own| own.drawing.flip);
-        card(ui, "heat", Align2::CENTER_TOP, |ui| heat_legend(ui, pair, flip));
+        card(ui, "heat", Align2::LEFT_BOTTOM, |ui| heat_legend(ui, pair, flip));
     }
     messages(app, ui);
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
@@ -222,7 +223,7 @@ fn messages(app: &mut App, ui: &Ui) {
     rest.into_iter().for_each(|rest| ui.ctx().request_repaint_after(rest));
     let mut is_over = rest == Some(Duration::ZERO);
     card(ui, "notice", Align2::CENTER_BOTTOM, |ui| match notice {
-        Ok(text) => _ = ui.add(egui::Label::new(text).selectable(true).wrap()),
+        Ok(text) => is_over |= ui.add(egui::Label::new(text).selectable(true).wrap()).clicked(),
         Err(fault) => {
             widgets::diagnostic(ui, fault);
             is_over = ui.button("Dismiss").clicked();

@@ -161,6 +161,11 @@ pub fn color(ui: &mut Ui, name: &str, encoded: &mut Vec4, has_alpha: bool) -> bo
     } else {
         ui.color_edit_button_srgb(&mut rgb)
     };
+    if !ui.is_enabled() {
+        // Dimmed, it would be another colour.
+        let painter = ui.ctx().layer_painter(ui.layer_id()).with_clip_rect(ui.clip_rect());
+        painter.rect_filled(swatch.rect, 4.0, Color32::from_rgb(before.x, before.y, before.z));
+    }
     let picked = if has_alpha { rgba.into() } else { glam::U8Vec3::from(rgb).extend(before.w) };
     let mut new = (swatch.accessible_name(name).changed() && picked != before).then(|| picked.as_vec4() / 255.0);
 
@@ -171,7 +176,7 @@ pub fn color(ui: &mut Ui, name: &str, encoded: &mut Vec4, has_alpha: bool) -> bo
     let field = egui::TextEdit::singleline(&mut text)
         .id(id)
         .font(egui::TextStyle::Monospace)
-        .vertical_align(Align::Center)
+        .align(egui::Align2::LEFT_CENTER)
         .desired_width(ui.available_width());
     let response = ui.add(field).accessible_name(format!("{name} hex"));
     if response.changed() {

@@ -33,5 +33,7 @@ mod springs;
 mod support;
 mod surfaces;
 mod toon;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod water;
 mod workspaces;

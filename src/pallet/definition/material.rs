@@ -240,6 +240,8 @@ pub struct TextureDefinition {
     pub size: Option<Located<[u32; 2]>>,
     pub filter: Option<TextureFilter>,
     pub wrap: Option<TextureWrap>,
+    /// ◆ With `false`, only the full-size image is read. Default: `true`.
+    pub mipmaps: Option<bool>,
 }
 
 /// Each channel is an image reference or a number from 0 to 1. A missing one is 0, or 1 for alpha.

@@ -50,14 +50,20 @@ pub fn show(app: &mut App, ui: &mut Ui) {
             .frame(frame)
             .default_size(232.0)
             .size_range(170.0..=(0.28 * width).max(170.0))
-            .show(ui, |ui| left(app, ui));
+            .show(ui, |ui| confined(ui, |ui| left(app, ui)));
         Panel::right("inspector")
             .frame(frame)
             .default_size(344.0)
             .size_range(320.0..=(0.5 * width).max(320.0))
-            .show(ui, |ui| right(app, ui));
+            .show(ui, |ui| confined(ui, |ui| right(app, ui)));
     }
     Panel::bottom("timeline").frame(frame).show(ui, |ui| timeline::show(app, ui));
+}
+
+/// A long name is cut off, and does not widen its panel.
+fn confined(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    contents(&mut ui.new_child(egui::UiBuilder::new()));
+    ui.take_available_space();
 }
 
 fn left(app: &mut App, ui: &mut Ui) {
@@ -67,7 +73,6 @@ fn left(app: &mut App, ui: &mut Ui) {
         (LeftTab::Scene, Some(loaded)) => tree::show(app, &loaded, ui),
         (LeftTab::Scene, None) => hint(ui, "No scene is open."),
     }
-    ui.take_available_space();
 }
 
 fn right(app: &mut App, ui: &mut Ui) {

@@ -50,8 +50,10 @@ const SETTINGS: [Setting; 6] = [
 pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     let view = &mut app.view;
     ui.horizontal(|ui| {
-        ui.toggle_value(&mut view.drags_asset, "Drag to shake")
-            .on_hover_text("Dragging in the picture moves the avatar, as Ctrl+drag always does");
+        view.drags_asset ^= ui
+            .add(egui::Button::new("Drag to shake").selected(view.drags_asset))
+            .on_hover_text("Dragging in the picture moves the avatar, as Ctrl+drag always does")
+            .clicked();
         ui.button("Choose all").clicked().then(|| view.springs = (0..loaded.springs.len()).collect());
     });
     egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(3).show(ui, |ui| {
@@ -65,7 +67,7 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
             for index in range {
                 let button = egui::Button::selectable(
                     view.springs.contains(&index),
-                    (&loaded.springs[index].name, egui::Atom::grow()),
+                    (ending(&loaded.springs[index].name), egui::Atom::grow()),
                 )
                 .truncate();
                 if ui
@@ -121,6 +123,11 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     if !is_pallet {
         offer_import(app, ui);
     }
+}
+
+/// Exporters put a long id before a bone's own name.
+fn ending(name: &str) -> String {
+    name.char_indices().nth_back(34).map_or_else(|| name.to_owned(), |(at, _)| format!("…{}", &name[at..]))
 }
 
 impl Setting {
