@@ -3,6 +3,7 @@
 #[path = "../assets/generator/gltf_writer.rs"]
 mod gltf_writer;
 mod maps;
+mod spring_rig;
 mod springs;
 
 use std::path::PathBuf;
@@ -52,7 +53,7 @@ fn bake_with_mipmaps(bencher: Bencher<'_, '_>, side: u32) {
     let source = palletview::source::Source::demo().file(palletview::pallet::MANIFEST).unwrap();
     let image = Shared::new(Image { name: "pattern".to_owned(), data: ImageData::File(source) });
     let lanes = Texture::of(&image, Sampling::default()).lanes;
-    let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Srgb, stand_in: [255; 4] };
+    let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Srgb, stand_in: [255; 4], has_mipmaps: true };
     let decoded = [(image, image::DynamicImage::from(pixels).into())];
     bencher.bench(|| std::iter::successors(Some(bake(&recipe, &decoded)), Level::halved).count());
 }

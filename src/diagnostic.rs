@@ -60,6 +60,18 @@ pub enum Code {
     Graphics,
     Window,
     WriteFailed,
+    WorkspaceMissing,
+    AvatarNotFound,
+    AvatarUnreadable,
+    MissingBones,
+    NoSession,
+    SeveralSessions,
+    ConnectionFailed,
+    VersionMismatch,
+    SeveralMatches,
+    Refused,
+    Canceled,
+    Unexpected,
 }
 
 /// A text file that has been read.

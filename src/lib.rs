@@ -32,6 +32,8 @@ pub mod output;
 pub mod pallet;
 pub mod profile;
 pub mod render;
+#[cfg(feature = "resonite")]
+pub mod resonite;
 pub mod scene;
 pub mod shot;
 pub mod source;

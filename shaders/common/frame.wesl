@@ -47,6 +47,8 @@ struct Frame {
     cascade_count: u32,
     // The water that this view looks through. Its extinction is 0 if there is none.
     medium: Medium,
+    // The mean of the ambient light on a surface that faces up and on one that faces down.
+    even_ambient: vec4f,
     harmonics: array<vec4f, 9>,
     cascades: array<Cascade, 8>,
     pools: array<Water, 16>,

@@ -116,8 +116,7 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
     }
 
     let edge_width = length(fwidth(normal)) + 1e-5;
-    let evened = 0.5 * (ambient(vec3f(0.0, 1.0, 0.0)) + ambient(vec3f(0.0, -1.0, 0.0)));
-    var lighting = mix(ambient(normal), evened, material.toon.gi_equalization);
+    var lighting = mix(ambient(normal), frame.even_ambient.rgb, material.toon.gi_equalization);
     var color = base.rgb * lighting;
     if HAS_SUN {
         let share = lit_share(dot(normal, frame.to_sun) + shift, edge_width) * sunlight;

@@ -3,6 +3,8 @@
 mod bench;
 mod check;
 mod diff;
+#[cfg(feature = "resonite")]
+mod export;
 mod import;
 mod info;
 mod render;
@@ -57,6 +59,10 @@ enum Command {
     Bench(bench::Args),
     /// Write a source pallet from a glTF, VRM or FBX file
     Import(import::Args),
+    /// Send an avatar to another platform
+    #[cfg(feature = "resonite")]
+    #[command(subcommand)]
+    Export(export::Platform),
     /// Write JSON Schemas of the definition files, for editors
     Schema(schema::Args),
 }
@@ -96,6 +102,8 @@ pub fn main() -> ExitCode {
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Import(args)) => import::run(&args),
+        #[cfg(feature = "resonite")]
+        Some(Command::Export(platform)) => export::run(&platform),
         Some(Command::Schema(args)) => schema::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),

@@ -21,6 +21,8 @@ pub struct Atlas {
     pub size: [u32; 2],
     /// The size of level 0.
     pub sharp_size: [u32; 2],
+    /// The mean of the irradiance level's first and last rows.
+    pub polar_irradiance: glam::Vec3,
     /// Rows of RGBA.
     pub texels: Vec<[f16; 4]>,
 }
@@ -40,7 +42,10 @@ impl Atlas {
 
         let strip = [filtered.iter().map(|level| level.width + 2).sum::<usize>(), filtered[0].height + 2];
         let size = [strip[0].max(sharp.width + 2), strip[1] + sharp.height + 2];
+        let irradiance = &filtered[IRRADIANCE_LEVEL - 1];
+        let poles = [0, irradiance.height - 1].into_iter().flat_map(|y| irradiance.row(y));
         let mut atlas = Self {
+            polar_irradiance: (poles.sum::<glam::Vec3A>() / (2 * irradiance.width) as f32).into(),
             size: size.map(|side| side as u32),
             sharp_size: [sharp.width as u32, sharp.height as u32],
             texels: bytemuck::zeroed_vec(size[0] * size[1]),

@@ -55,6 +55,11 @@ impl Environment {
         }
     }
 
+    /// The mean of irradiance over π on a surface that faces up and on one that faces down.
+    pub fn between_poles(&self) -> Vec3 {
+        self.atlas.as_ref().filter(|_| !self.is_flat).map_or(self.harmonics[0], |atlas| atlas.polar_irradiance)
+    }
+
     /// Irradiance over π on a surface that faces up, where only the constant, y and x² − y² harmonics count.
     pub fn upward(&self) -> Vec3 {
         (self.harmonics[0] + self.harmonics[2] - self.harmonics[8]).max(Vec3::ZERO)

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use glam::UVec2;
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::rule::{Tolerance, changed_pixels, visible};
+use super::rule::{Tolerance, changed_pixels, difference};
 use crate::diagnostic::Result;
 use crate::import::decode_image_bytes;
 use crate::source::read_file;
@@ -70,7 +70,7 @@ pub(super) fn compare_within(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance)
     let totals = |a: (u64, u8), b: (u64, u8)| (a.0 + b.0, a.1.max(b.1));
     let of_row = |(a, b): (&[u8], &[u8])| {
         let pairs = a.as_chunks().0.iter().zip(b.as_chunks().0).filter(|(a, b)| a != b);
-        let differences = pairs.map(|(a, b)| (visible(&Rgba(*a)) - visible(&Rgba(*b))).abs().max_element() as u8);
+        let differences = pairs.map(|pair| difference(pair).abs().max_element() as u8);
         differences.map(|own| (own.into(), own)).fold((0, 0), totals)
     };
     let (sum, largest_difference) = rows.map(of_row).reduce(|| (0, 0), totals);
@@ -82,6 +82,8 @@ pub(super) fn compare_within(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance)
 
 #[cfg(test)]
 mod tests {
+    use image::Rgba;
+
     use super::*;
 
     #[test]

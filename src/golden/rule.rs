@@ -83,42 +83,51 @@ struct Band {
 }
 
 fn judge_band(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Band {
-    let (width, levels) = (a.width() as usize, i16::from(levels));
-    let seen = rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH);
-    let [own_a, own_b] =
-        [a, b].map(|picture| &picture.as_raw()[4 * width * seen.start as usize..4 * width * seen.end as usize]);
-    if own_a == own_b {
-        return Band::default();
-    }
-    let pairs = own_a.as_chunks().0.iter().zip(own_b.as_chunks().0);
-    let differences = Vec::from_iter(pairs.map(|(a, b)| visible(&Rgba(*b)) - visible(&Rgba(*a))));
-    let place = |index: usize| UVec2::new((index % width) as u32, seen.start + (index / width) as u32);
+    let (levels, seen) = (i16::from(levels), rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH));
+    let both = |y: u32| [a, b].map(|own| &own.as_chunks::<4>().0[(y * a.width()) as usize..][..a.width() as usize]);
+    let differing = seen.clone().map(both).filter(|[a, b]| a != b).filter_map(|[a, b]| {
+        let mut pairs = a.iter().zip(b);
+        Some((pairs.clone().position(|(a, b)| a != b)?, pairs.rposition(|(a, b)| a != b)?))
+    });
+    let Some((first, last)) = differing.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return Band::default() };
+    let columns = first.saturating_sub(REACH as usize)..(last + 1 + REACH as usize).min(a.width() as usize);
+    let (width, mut differences) = (columns.len(), Vec::with_capacity(columns.len() * seen.len()));
+    seen.clone()
+        .map(both)
+        .for_each(|[a, b]| differences.extend(a[columns.clone()].iter().zip(&b[columns.clone()]).map(difference)));
+    let place = |index: usize| UVec2::new((columns.start + index % width) as u32, seen.start + (index / width) as u32);
 
     let mut changed = Vec::from_iter(differences.iter().map(|own| levels == 0 && *own != I16Vec4::ZERO));
-    let mut votes = Vec::with_capacity(differences.len());
+    let mut votes = vec![[0; 4]; differences.len()];
     for (crowd, least) in [(WASH, levels / 2), (SPOT, levels)] {
-        let vote = |own: i16| i16::from(own > least) - i16::from(own < -least);
-        votes.splice(.., differences.iter().map(|own| I16Vec4::from(own.to_array().map(vote))));
+        let each = votes.as_flattened_mut().iter_mut().zip(bytemuck::cast_slice::<_, i16>(&differences));
+        each.for_each(|(vote, &own)| *vote = i8::from(own > least) - i8::from(own < -least));
         crowd.mark(&votes, width, &mut changed);
     }
-    for (index, difference) in differences.iter().enumerate() {
-        let beyond = difference.abs() - levels;
-        let needs_look = !changed[index] && beyond.max_element() > 0;
-        let excess = if needs_look { (beyond - edge_allowance(a, b, place(index))).max_element() } else { 0 };
-        changed[index] |= excess > GLARING;
-        votes[index] = I16Vec4::new((excess > 0).into(), 0, 0, 0);
+    let beyond = |index: usize| differences[index].abs() - levels;
+    let doubtful = Vec::from_iter((0..changed.len()).filter(|&index| !changed[index] && votes[index] != [0; 4]));
+    votes.fill([0; 4]);
+    for &index in &doubtful {
+        let excess = (beyond(index) - edge_allowance(a, b, place(index))).max_element();
+        (changed[index], votes[index][0]) = (excess > GLARING, (excess > 0).into());
     }
     STROKE.mark(&votes, width, &mut changed);
 
     let own = width * (rows.start - seen.start) as usize..width * (rows.end - seen.start) as usize;
-    let beyond = |index: usize| differences[index].abs().max_element() - levels;
-    let excused = own.clone().filter(|&index| !changed[index] && votes[index].x == 0 && beyond(index) > 0);
+    let rest = doubtful.into_iter().filter(|index| own.contains(index) && !changed[*index]);
+    let (strays, excused): (Vec<_>, Vec<_>) = rest.partition(|&index| votes[index][0] > 0);
     Band {
-        excess: excused.clone().map(|index| beyond(index) as u64).sum(),
-        excused: excused.map(place).collect(),
-        changed: own.clone().filter(|&index| changed[index]).map(place).collect(),
-        strays: own.filter(|&index| !changed[index] && votes[index].x > 0).map(place).collect(),
+        excess: excused.iter().map(|&index| beyond(index).max_element() as u64).sum(),
+        excused: excused.into_iter().map(place).collect(),
+        changed: own.filter(|&index| changed[index]).map(place).collect(),
+        strays: strays.into_iter().map(place).collect(),
     }
+}
+
+/// From the first pixel to the second, as they can be seen.
+pub fn difference((&a, &b): (&[u8; 4], &[u8; 4])) -> I16Vec4 {
+    let whole = |own: [u8; 4]| I16Vec4::from(own.map(i16::from));
+    if a[3] & b[3] == u8::MAX { whole(b) - whole(a) } else { visible(&Rgba(b)) - visible(&Rgba(a)) }
 }
 
 /// From the lesser of the two pictures' contrasts, so that a new thing cannot excuse itself.
@@ -134,33 +143,43 @@ fn edge_allowance(a: &RgbaImage, b: &RgbaImage, at: UVec2) -> I16Vec4 {
 
 impl Crowd {
     /// Marks each pixel that votes within a square whose votes, in any one channel, come to this crowd's count.
-    fn mark(self, votes: &[I16Vec4], width: usize, marks: &mut [bool]) {
+    /// Every loop runs along a row of bytes, so that it is vectorised.
+    fn mark(self, votes: &[[i8; 4]], width: usize, marks: &mut [bool]) {
         let height = votes.len() / width;
         let (across, down) = (self.side.min(width), self.side.min(height));
-        let needed = (self.count * across * down).div_ceil(self.side * self.side);
-        if votes.iter().filter(|vote| **vote != I16Vec4::ZERO).nth(needed - 1).is_none() {
-            return;
-        }
+        let needed = (self.count * across * down).div_ceil(self.side * self.side) as u8;
         let row = |y: usize| votes.get(y * width..(y + 1) * width).unwrap_or_default();
-        // Each column's sum over the square's rows, and the row before which it lies in a crowded square.
-        let (mut columns, mut crowded_until) = (vec![I16Vec4::ZERO; width + across], vec![0; width]);
-        (0..down - 1).for_each(|y| columns.iter_mut().zip(row(y)).for_each(|(sum, vote)| *sum += vote));
-        for y in 0..height {
-            columns.iter_mut().zip(row(y + down - 1)).for_each(|(sum, vote)| *sum += vote);
-            let (mut square, mut right) = (columns[..across].iter().sum::<I16Vec4>(), 0);
-            for (x, vote) in row(y).iter().enumerate() {
-                if square.abs().max_element() >= needed as i16 {
-                    right = x + across;
-                }
-                if x < right {
-                    crowded_until[x] = y + down;
-                }
-                marks[y * width + x] |= y < crowded_until[x] && *vote != I16Vec4::ZERO;
-                square += columns[x + across] - columns[x];
+        let add = |sums: &mut [i8], more: &[i8]| {
+            sums.iter_mut().zip(more).for_each(|(sum, own)| *sum = sum.wrapping_add(*own))
+        };
+        // Each column's sum over the square's rows, each square's sum, and for how many more rows each column is crowded.
+        let (mut columns, mut squares) = (vec![0; 4 * (width + across)], vec![[0; 4]; width]);
+        let (mut crowded, mut rows_left) = (vec![0; width], vec![0u8; width]);
+        (0..down - 1).for_each(|y| add(&mut columns, row(y).as_flattened()));
+        for (y, marks) in marks.chunks_mut(width).enumerate() {
+            add(&mut columns, row(y + down - 1).as_flattened());
+            let sums = squares.as_flattened_mut();
+            sums.fill(0);
+            (0..across).for_each(|step| add(sums, &columns[4 * step..]));
+            sums.iter_mut().for_each(|sum| *sum = (sum.unsigned_abs() >= needed).into());
+            crowded
+                .iter_mut()
+                .zip(&squares)
+                .for_each(|(own, square)| *own = if is_any(square) { down as u8 } else { 0 });
+            (0..across).for_each(|step| {
+                rows_left[step..].iter_mut().zip(&crowded).for_each(|(left, own)| *left = (*left).max(*own))
+            });
+            for ((mark, left), vote) in marks.iter_mut().zip(&mut rows_left).zip(row(y)) {
+                *mark |= (*left > 0) & is_any(vote);
+                *left = left.saturating_sub(1);
             }
-            columns.iter_mut().zip(row(y)).for_each(|(sum, vote)| *sum -= vote);
+            columns.iter_mut().zip(row(y).as_flattened()).for_each(|(sum, vote)| *sum = sum.wrapping_sub(*vote));
         }
     }
+}
+
+fn is_any(channels: &[i8; 4]) -> bool {
+    bytemuck::cast::<_, u32>(*channels) != 0
 }
 
 #[cfg(test)]

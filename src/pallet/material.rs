@@ -151,7 +151,7 @@ impl Loader<'_> {
     /// The workspace's override, then those of the material's ancestors, then its own.
     fn unity_override(&mut self, material: &File) -> UnityOverride {
         let own: Vec<_> = self.ancestry(material).iter().rev().filter_map(|file| self.override_file(file)).collect();
-        let layers = self.workspace.unity.clone().into_iter().chain(own);
+        let layers = self.workspace.platform("unity").cloned().into_iter().chain(own);
         let merged = layers.reduce(|mut lower, upper| {
             lower.merge(upper, &[]);
             lower

@@ -102,6 +102,10 @@ impl Pallet {
         &self.manifest.id.value
     }
 
+    pub fn version(&self) -> Option<&str> {
+        self.manifest.version.as_ref().map(|own| own.value.as_str())
+    }
+
     /// Its files, sorted by path, less those of any pallet that lies inside it.
     pub fn files(&self) -> Result<Vec<File>> {
         let mut files = self.source.files()?;

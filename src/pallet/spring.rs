@@ -40,6 +40,7 @@ impl Loader<'_> {
         };
         let chain = SpringChain {
             joints: Vec::new(),
+            root: Some(root),
             immobile: self.clamped(spring.immobile, 0.0..=1.0).unwrap_or(0.0),
             center: spring.center.map(|center| find_parent(scene, &center)).transpose()?,
             colliders: spring.colliders,

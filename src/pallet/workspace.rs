@@ -18,8 +18,8 @@ const LAYOUTS: [&str; 2] = ["Source", "Pallets"];
 pub struct Workspace {
     root: PathBuf,
     places: Vec<Place>,
-    /// `platforms.unity` of the settings.
-    pub(super) unity: Option<Json>,
+    /// `platforms` of the settings.
+    platforms: Option<Json>,
     /// What was wrong with the settings.
     pub diagnostics: Diagnostics,
     index: OnceLock<Index>,
@@ -54,7 +54,7 @@ impl Workspace {
         let Some(json) = workspace.diagnostics.ok(json) else { return workspace };
         let config = json.read::<Config>(&mut workspace.diagnostics);
         let config = workspace.diagnostics.ok(config).unwrap_or_default();
-        workspace.unity = json.get("platforms").and_then(|platforms| platforms.get("unity")).cloned();
+        workspace.platforms = json.get("platforms").cloned();
 
         // Settings travel between machines, so a place that is not on this one is passed over.
         let here = |path: &String| {
@@ -117,6 +117,11 @@ impl Workspace {
 
     fn add(&mut self, path: PathBuf, is_fallback: bool) {
         self.places.push(Place { path, depth: 32, is_fallback });
+    }
+
+    /// Its overrides for one platform.
+    pub fn platform(&self, name: &str) -> Option<&Json> {
+        self.platforms.as_ref()?.get(name)
     }
 
     /// Every pallet in the order of their ids, and why any others cannot be opened.

@@ -25,7 +25,9 @@ pub use self::losses::{losses, water_loss};
 pub use self::readback::Readback;
 pub use self::surface::{Blend, Faces, Map, Maps, Remap, Slot, Surface};
 pub use self::table::PropertyTable;
-pub use self::water::{Template, WaterLook};
+pub use self::unity_loader::packed_metal;
+pub use self::unity_names::scale_offset_from;
+pub use self::water::{Template, WaterLook, as_lit as water_as_lit};
 use crate::scene::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]

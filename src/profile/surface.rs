@@ -167,7 +167,7 @@ impl Map {
             Slot::Emission | Slot::Matcap | Slot::ShadingShift => [0, 0, 0, 255],
             _ => [255; 4],
         };
-        Self { recipe: Recipe { lanes, encoding, stand_in }, sampling }
+        Self { recipe: Recipe { lanes, encoding, stand_in, has_mipmaps: sampling.sampler.mipmap.is_some() }, sampling }
     }
 }
 

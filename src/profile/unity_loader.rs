@@ -74,18 +74,24 @@ pub fn build_for_game(material: &Material, pipeline: Pipeline, shader: &str) -> 
     PropertyTable { shader: shader.to_owned(), ..table }
 }
 
-/// Unity's layout has metallic in red and smoothness in alpha, with the material's scalars baked in. Green and blue
-/// are HDRP's occlusion and detail mask.
-fn set_metal(table: &mut PropertyTable, material: &Material, pipeline: Pipeline, names: &Names) {
-    let detail_mask = material.detail_mask_map.clone().filter(|_| pipeline == Pipeline::Hdrp);
-    let Some(first) = [&material.metallic_map, &material.roughness_map, &detail_mask].into_iter().flatten().next()
-    else {
-        return table.set_numbers([("_Metallic", material.metallic), (names.smoothness, 1.0 - material.roughness)]);
-    };
+/// Unity's layout, which Resonite shares, has metallic in red and smoothness in alpha, with the material's scalars
+/// baked in. Green and blue are HDRP's occlusion and detail mask. `None` if there is no map to pack.
+pub fn packed_metal(material: &Material, detail_mask: &Option<Texture>) -> Option<Texture> {
+    let first = [&material.metallic_map, &material.roughness_map, detail_mask].into_iter().flatten().next()?;
     let metallic = scalar_lane(&material.metallic_map).times(material.metallic);
     let smoothness = scalar_lane(&material.roughness_map).times(material.roughness).inverted();
-    let lanes = [metallic, Lane::constant(1.0), scalar_lane(&detail_mask), smoothness];
-    table.set(names.mask_map.property, Texture { lanes, sampling: first.sampling });
+    Some(Texture {
+        lanes: [metallic, Lane::constant(1.0), scalar_lane(detail_mask), smoothness],
+        sampling: first.sampling,
+    })
+}
+
+fn set_metal(table: &mut PropertyTable, material: &Material, pipeline: Pipeline, names: &Names) {
+    let detail_mask = material.detail_mask_map.clone().filter(|_| pipeline == Pipeline::Hdrp);
+    let Some(packed) = packed_metal(material, &detail_mask) else {
+        return table.set_numbers([("_Metallic", material.metallic), (names.smoothness, 1.0 - material.roughness)]);
+    };
+    table.set(names.mask_map.property, packed);
     table.set_numbers([("_Metallic", 1.0), (names.smoothness, 1.0)]);
     if pipeline == Pipeline::Builtin {
         table.set("_GlossMapScale", 1.0);

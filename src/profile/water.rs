@@ -46,7 +46,7 @@ impl Profile {
 }
 
 /// DigitalHeaven's fallback: the medium as it looks through two metres.
-pub(super) fn as_lit(material: &Material) -> Material {
+pub fn as_lit(material: &Material) -> Material {
     let (water, opacity) = (&material.water, material.water.opacity(2.0));
     Material {
         name: material.name.clone(),

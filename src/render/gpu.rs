@@ -124,20 +124,38 @@ impl Gpu {
     /// A texture of one level holding `texels`.
     pub(super) fn filled_texture(&self, label: &str, shape: TextureShape, texels: &[u8]) -> wgpu::TextureView {
         let view = self.texture(label, shape, wgpu::TextureUsages::COPY_DST);
-        self.write_level(view.texture(), 0, texels);
+        // The device keeps a failure for its next check.
+        _ = self.write_level(view.texture(), 0, texels);
         view
     }
 
-    pub(super) fn write_level(&self, texture: &wgpu::Texture, mip_level: u32, texels: &[u8]) {
+    /// A large level goes in bands, each waited for, so that one piece of staging memory serves them all.
+    pub(super) fn write_level(&self, texture: &wgpu::Texture, mip_level: u32, texels: &[u8]) -> Result<()> {
+        const BAND_BYTES: usize = 2 << 20;
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-        let bytes_per_row = Some((texels.len() / size.height as usize) as u32);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-        self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
-            texels,
-            layout,
-            size,
+        let row_bytes = texels.len() / size.height as usize;
+        let (rows, layout) = (
+            BAND_BYTES.div_ceil(row_bytes),
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() },
         );
+        for (band, y) in texels.chunks(rows * row_bytes).zip((0..).step_by(rows)) {
+            let place = wgpu::TexelCopyTextureInfo {
+                mip_level,
+                origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                ..texture.as_image_copy()
+            };
+            self.queue.write_texture(
+                place,
+                band,
+                layout,
+                wgpu::Extent3d { height: (band.len() / row_bytes) as u32, ..size },
+            );
+            if 4 * band.len() >= BAND_BYTES {
+                self.queue.submit([]);
+                self.finish()?;
+            }
+        }
+        Ok(())
     }
 
     /// Binds `resources` in order from binding 0.

@@ -8,10 +8,11 @@ use wgpu::BindingResource;
 
 use super::fixtures::Fixtures;
 use super::gpu::Gpu;
-use super::textures::Textures;
-use crate::profile::{Map, Profile, Surface};
+use super::textures::{Textures, is_black};
+use crate::profile::{Map, Profile, Slot, Surface};
 use crate::scene::{Filter, Material, Outline, Sampler, Shared, Toon, Wrap};
 use crate::stage::Posed;
+use crate::texels::Recipe;
 
 pub type MaterialKey = (Shared<Material>, Profile);
 
@@ -38,13 +39,23 @@ pub struct Materials {
     surfaces: HashMap<MaterialKey, Surface>,
     bound: HashMap<MaterialKey, wgpu::BindGroup>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
+    is_black: HashMap<Recipe, bool>,
     /// How many surfaces were left the last time that any were forgotten.
     kept: usize,
 }
 
 impl Materials {
     pub fn surface(&mut self, key: &MaterialKey) -> &Surface {
-        self.surfaces.entry(key.clone()).or_insert_with(|| key.1.surface(&key.0))
+        self.surfaces.entry(key.clone()).or_insert_with(|| {
+            let mut surface = key.1.surface(&key.0);
+            let mut adds_nothing =
+                |map: &mut Map| *self.is_black.entry(map.recipe.clone()).or_insert_with_key(is_black);
+            if surface.maps.0[Slot::Emission as usize].take_if(&mut adds_nothing).is_some() {
+                surface.emission = Vec3::ZERO;
+            }
+            surface.maps.0[Slot::Matcap as usize].take_if(|map| !surface.matcap_multiplies && adds_nothing(map));
+            surface
+        })
     }
 
     /// Forgets each material that `posed` does not draw, such as one that an expression tinted for a single frame.

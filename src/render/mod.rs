@@ -170,6 +170,7 @@ impl Renderer {
         let [shadow_pages, copy] = [(0, pages > 0), (1, shadows.has_copy)].map(|(index, is_used)| {
             is_used.then(|| targets.get(gpu, "shadow", index, TextureShape::pages(side, pages)))
         });
+        let mut is_blank = true;
         for plan in &plans {
             let tables = [bytemuck::cast_slice(&plan.tables.lights), bytemuck::cast_slice(&plan.tables.words)];
             let mut recorder = Recorder {
@@ -194,7 +195,13 @@ impl Renderer {
                     pools.map(|(index, pool)| (&pool.surface[..], water::record(&mut recorder, index, pool))).collect();
                 let canvas = recorder.targets.canvas(gpu, 0, &tile.main, frame.shot.aa.samples(), true);
                 forward::record(&mut recorder, "forward", &tile.main, &pools, &canvas);
-                resolve::record(&mut recorder, tile.tile, canvas.light(), output, &picture);
+                resolve::record(
+                    &mut recorder,
+                    tile.tile,
+                    canvas.light(),
+                    output,
+                    (&picture, std::mem::take(&mut is_blank)),
+                );
                 recorder.submit();
             }
         }

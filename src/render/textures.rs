@@ -9,7 +9,7 @@ use super::gpu::{Gpu, OpeningGpu, TextureShape, bytes_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::import::decode_image;
 use crate::scene::{Image, ImageData, Scene, Shared};
-use crate::texels::{Decoded, Encoding, Level, Recipe, bake};
+use crate::texels::{Decoded, Encoding, Level, Recipe, bake, bake_alone, bake_last};
 
 #[derive(Default)]
 pub struct Textures {
@@ -106,15 +106,29 @@ impl Job<'_> {
                 Err(fault) => faults.push((image.clone(), fault)),
             }
         }
-        let upload = |&recipe: &&Recipe| {
-            let level = bake(recipe, &decoded);
-            Ok((recipe.clone(), upload(gpu.wait()?, level)))
-        };
-        Ok((self.recipes.iter().map(upload).collect::<Result<_>>()?, faults))
+        let mut views = Vec::new();
+        for (index, &recipe) in self.recipes.iter().enumerate() {
+            let level = if index + 1 < self.recipes.len() {
+                bake(recipe, &decoded)
+            } else {
+                bake_last(recipe, std::mem::take(&mut decoded))
+            };
+            views.push((recipe.clone(), upload(gpu.wait()?, level, recipe.has_mipmaps)?));
+        }
+        Ok((views, faults))
     }
 }
 
-fn upload(gpu: &Gpu, full_size: Level) -> wgpu::TextureView {
+/// Whether a map is black all over, as exporters' placeholders are. Those pack very small, so no large file is decoded.
+pub fn is_black(recipe: &Recipe) -> bool {
+    const MOST_BYTES: u64 = 24 << 10;
+    recipe.images().all(|image| (1..MOST_BYTES).contains(&encoded_size(image))) && {
+        let (level, faults) = bake_alone(recipe);
+        faults.is_empty() && level.bytes.as_chunks::<4>().0.iter().all(|texel| texel[..3] == [0; 3])
+    }
+}
+
+fn upload(gpu: &Gpu, full_size: Level, has_mipmaps: bool) -> Result<wgpu::TextureView> {
     let most = gpu.device.limits().max_texture_dimension_2d;
     let levels = std::iter::successors(Some(full_size), Level::halved);
     let mut levels = levels.skip_while(|level| level.size.iter().any(|&side| side > most)).peekable();
@@ -125,10 +139,12 @@ fn upload(gpu: &Gpu, full_size: Level) -> wgpu::TextureView {
         (_, Encoding::Linear) => wgpu::TextureFormat::Rgba8Unorm,
         (_, Encoding::Srgb) => wgpu::TextureFormat::Rgba8UnormSrgb,
     };
-    let shape = TextureShape { levels: size[0].max(size[1]).ilog2() + 1, ..TextureShape::new(size, format) };
-    let view = gpu.texture("map", shape, wgpu::TextureUsages::COPY_DST);
-    (0..).zip(levels).for_each(|(index, level)| gpu.write_level(view.texture(), index, &level.bytes));
-    // Starts the copy now, so that its staging memory is free for the next texture.
-    gpu.queue.submit([]);
-    view
+    let count = if has_mipmaps { size[0].max(size[1]).ilog2() + 1 } else { 1 };
+    let view = gpu.texture(
+        "map",
+        TextureShape { levels: count, ..TextureShape::new(size, format) },
+        wgpu::TextureUsages::COPY_DST,
+    );
+    (0..count).zip(levels).try_for_each(|(index, level)| gpu.write_level(view.texture(), index, &level.bytes))?;
+    Ok(view)
 }

@@ -45,6 +45,7 @@ pub struct FrameUniforms {
     grid_size: UVec3,
     cascade_count: u32,
     medium: [Vec4; 2],
+    even_ambient: Vec4,
     harmonics: [Vec4; 9],
     cascades: [[Vec4; 2]; MOST_CASCADES],
     pools: [WaterUniforms; SeenPool::MOST],
@@ -134,6 +135,7 @@ impl FrameUniforms {
             grid: (tables.grid.corner - eye).extend(tables.grid.cells_per_m),
             grid_size: tables.grid.size,
             medium: [Vec4::NEG_W, Vec4::W],
+            even_ambient: environment.between_poles().extend(0.0),
             harmonics: environment.harmonics.map(|factor| factor.extend(0.0)),
             ..Self::of_depth(&view.frustum)
         };

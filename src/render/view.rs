@@ -2,7 +2,8 @@
 
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
-use crate::scene::Bounds;
+use crate::scene::{Bounds, Outline, Shading};
+use crate::shot::Background;
 use crate::stage::{Frame, Frustum, Pool, Viewpoint};
 
 /// A part of a panel that is drawn at once. Tiles bound the memory of a large picture, and all have one size, so the
@@ -20,11 +21,39 @@ impl Tile {
         UVec2::new(frame.panel_width, frame.shot.size.height)
     }
 
+    /// They cover all of a panel that can differ from the background.
     pub fn all(frame: &Frame<'_>) -> impl Iterator<Item = Self> + use<> {
-        let panel = Self::panel_size(frame);
-        let size = panel.map(|side| side.div_ceil(side.div_ceil(Self::LONGEST_SIDE)));
-        let row = move |y| (0..panel.x).step_by(size.x as usize).map(move |x| Self { corner: UVec2::new(x, y), size });
-        (0..panel.y).step_by(size.y as usize).flat_map(row)
+        let Self { corner, size: span } =
+            Self::around_scene(frame).unwrap_or(Self { corner: UVec2::ZERO, size: Self::panel_size(frame) });
+        let size = span.map(|side| side.div_ceil(side.div_ceil(Self::LONGEST_SIDE)));
+        let row = move |y| {
+            (0..span.x).step_by(size.x as usize).map(move |x| Self { corner: corner + UVec2::new(x, y), size })
+        };
+        (0..span.y).step_by(size.y as usize).flat_map(row)
+    }
+
+    /// `None` where the sky is drawn, or water or glass may look past the scene's edge.
+    fn around_scene(frame: &Frame<'_>) -> Option<Self> {
+        let (posed, viewpoint, panel) = (&frame.stage.posed, frame.viewpoint, Self::panel_size(frame));
+        (frame.background != Background::Sky && frame.pools.is_empty()).then_some(())?;
+        let (mut outline_m, mut outline_rows) = (0f32, 0f32);
+        for material in posed.layers.iter().flat_map(|layer| &layer.batches).map(|batch| &batch.item.material) {
+            (material.shading != Shading::Glass).then_some(())?;
+            match material.toon.outline {
+                Outline::Metres => outline_m = outline_m.max(material.toon.outline_width),
+                Outline::ScreenHeights => outline_rows = outline_rows.max(material.toon.outline_width),
+                Outline::None => {}
+            }
+        }
+        let bounds = posed.bounds.union(frame.ground.unwrap_or(Bounds::EMPTY));
+        let (nearest, farthest) = viewpoint.depth_span(bounds);
+        let bounds = bounds.grown(outline_m + 2.0 * outline_rows * viewpoint.half_extent(farthest).y);
+        (nearest > 0.0 && viewpoint.depth_span(bounds).0 > viewpoint.near_m).then_some(())?;
+        let (corner, size) = View::new(viewpoint, panel, Vec2::ZERO, panel).pixels_of(bounds, 4.0)?;
+        // An even corner keeps the quads over which derivatives are taken.
+        let size = size.min(panel);
+        let corner = corner.as_uvec2().min(panel - size) & !1;
+        Some(Self { corner, size: (size + 1).min(panel - corner) })
     }
 }
 

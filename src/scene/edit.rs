@@ -149,7 +149,7 @@ impl Scene {
         let gone = self.colliders.extract_if(.., |collider| !survives(&mut collider.node));
         let gone: HashSet<_> = gone.map(|collider| collider.name).collect();
         self.springs.retain_mut(|chain| {
-            chain.center = chain.center.and_then(&new_index);
+            [chain.center, chain.root] = [chain.center, chain.root].map(|own| own.and_then(&new_index));
             chain.colliders.iter_mut().for_each(|names| names.retain(|name| !gone.contains(name)));
             chain.joints.retain_mut(|joint| survives(&mut joint.node));
             !chain.joints.is_empty()

@@ -8,6 +8,8 @@ use crate::diagnostic::Place;
 #[derive(Clone, Debug, Default)]
 pub struct SpringChain {
     pub joints: Vec<SpringJoint>,
+    /// The node that its component names, which the branches of one component share.
+    pub root: Option<usize>,
     /// How much of the body's travel it ignores, from 0 to 1.
     pub immobile: f32,
     /// A node whose motion it ignores altogether.

@@ -23,15 +23,20 @@ pub enum Step {
     Key(String),
     /// The last item of a list that is of this object's kind and about the same thing, or else this object, added to it.
     Item(Value),
+    /// The same, but if there is none, the edit does nothing.
+    Existing(Value),
 }
 
 impl Step {
     /// Whether the two find the same thing.
     pub fn leads_as(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Item(own), Self::Item(other)) => IDENTITY.iter().all(|key| own.get(key) == other.get(key)),
-            _ => self == other,
-        }
+        self.item()
+            .zip(other.item())
+            .map_or(self == other, |(own, other)| IDENTITY.iter().all(|key| own.get(key) == other.get(key)))
+    }
+
+    pub fn item(&self) -> Option<&Value> {
+        if let Self::Item(own) | Self::Existing(own) = self { Some(own) } else { None }
     }
 
     /// The steps of `properties.roughness`.
@@ -55,6 +60,15 @@ pub fn edited(bytes: &[u8], file: &str, edits: &[Edit]) -> Result<String> {
 }
 
 impl Edit {
+    /// The value that it replaces in `whole`. An item is taken as its step holds it.
+    pub fn replaced(&self, whole: &Value) -> Option<Value> {
+        let found = self.path.iter().fold(Some(whole), |within, step| match step {
+            Step::Key(key) => within?.get(key),
+            item => item.item(),
+        });
+        found.cloned()
+    }
+
     fn apply(&self, node: &CstNode, path: &[Step]) -> Option<()> {
         match path.split_first()? {
             (Step::Key(key), rest) => {
@@ -69,7 +83,7 @@ impl Edit {
                     (None, member, None) => member.into_iter().filter(|_| rest.is_empty()).for_each(|own| own.remove()),
                 }
             }
-            (Step::Item(like), rest) => {
+            (Step::Item(like) | Step::Existing(like), rest) => {
                 let list = node.as_array()?;
                 let value =
                     |item: &CstNode, key| item.as_object()?.get(key)?.value()?.to_string().parse::<Value>().ok();
@@ -91,12 +105,13 @@ impl Edit {
     fn built(&self, path: &[Step]) -> Option<Value> {
         let wrap = |inner: Value, step: &Step| match step {
             Step::Key(key) => json!({ key: inner }),
-            Step::Item(like) => {
+            Step::Item(like) | Step::Existing(like) => {
                 let members = [like, &inner].into_iter().filter_map(Value::as_object).flatten();
                 json!([Value::from_iter(members.map(|(key, value)| (key.clone(), value.clone())))])
             }
         };
-        Some(path.iter().rev().fold(self.value.clone()?, wrap))
+        let value = self.value.clone().filter(|_| !path.iter().any(|step| matches!(step, Step::Existing(_))))?;
+        Some(path.iter().rev().fold(value, wrap))
     }
 }
 
@@ -158,5 +173,7 @@ mod tests {
         };
         assert_eq!(with("a"), text.replacen('1', "2", 1));
         assert_eq!(with("c"), text.replace("}\n]", "},\n  { \"target\": \"c\", \"v\": 2 }\n]"));
+        let gone = vec![Step::Key("l".into()), Step::Existing(json!({ "target": "c" })), Step::Key("v".into())];
+        assert_eq!(set(text, gone, Some(json!(2))), text);
     }
 }

@@ -1,9 +1,12 @@
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use image::DynamicImage;
 use image::imageops::FilterType;
 
 use super::{Level, Recipe};
+use crate::diagnostic::Diagnostics;
+use crate::import::decode_image;
 use crate::scene::{Channel, Filter, Image, Lane, Shared};
 
 /// An image with eight bits a channel: grey, grey and alpha, RGB or RGBA.
@@ -90,6 +93,18 @@ pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
     level
 }
 
+/// As [`bake`], for the last use of `images`. An image that is the level already is not copied.
+pub fn bake_last(recipe: &Recipe, mut images: Vec<(Shared<Image>, Decoded)>) -> Level {
+    let is_whole = |(image, decoded): &mut (Shared<Image>, Decoded)| {
+        decoded.0.color().channel_count() == 4 && recipe.lanes == Channel::ALL.map(|channel| Lane::of(image, channel))
+    };
+    let whole = images.extract_if(.., is_whole).next();
+    whole.map_or_else(
+        || bake(recipe, &images),
+        |(_, own)| Level { size: own.size(), lanes: 4, encoding: recipe.encoding, bytes: own.0.into_bytes() },
+    )
+}
+
 fn add_alpha(texels: &mut [u8], pixels: &[u8]) {
     for (texel, &[r, g, b]) in texels.as_chunks_mut().0.iter_mut().zip(pixels.as_chunks().0) {
         *texel = [r, g, b, u8::MAX];
@@ -116,4 +131,12 @@ fn merge<const LANES: usize>(texels: &mut [u8], pixels: &[u8], stride: usize, fe
             *byte |= feed.table[usize::from(pixel[feed.offset])];
         }
     }
+}
+
+/// A texture's four channels at full size, for a use that shares no decoding; and why any image is missing from it.
+pub fn bake_alone(recipe: &Recipe) -> (Level, Diagnostics) {
+    let (mut seen, mut faults) = (HashSet::new(), Diagnostics::default());
+    let decode = |image: &Shared<Image>| Some((image.clone(), faults.ok(decode_image(image))?.into()));
+    let images = Vec::from_iter(recipe.images().filter(|own| seen.insert(*own)).filter_map(decode));
+    (bake(recipe, &images), faults)
 }

@@ -4,6 +4,6 @@ mod bake;
 mod mipmap;
 mod recipe;
 
-pub use self::bake::{Decoded, bake};
+pub use self::bake::{Decoded, bake, bake_alone, bake_last};
 pub use self::mipmap::Level;
 pub use self::recipe::{Encoding, Recipe};

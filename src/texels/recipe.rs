@@ -16,6 +16,7 @@ pub struct Recipe {
     pub encoding: Encoding,
     /// The source byte that each lane assumes when its image cannot be read.
     pub stand_in: [u8; 4],
+    pub has_mipmaps: bool,
 }
 
 impl Recipe {

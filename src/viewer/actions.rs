@@ -38,6 +38,8 @@ pub enum Action {
     Redo,
     Import(PathBuf),
     AdoptMaterial,
+    /// Into Resonite, on this port or else in the one session that is heard.
+    Push(Option<u16>),
     Screenshot(PathBuf),
     CopyCommand,
     AddShot(String),
@@ -84,6 +86,7 @@ pub fn file() -> [Vec<Command>; 4] {
         vec![
             command("Reload", (BARE, Key::F5), Action::Reload),
             command("Import as a pallet…", (CTRL, Key::I), Action::Prompt(Purpose::Import, None)),
+            command("Push to Resonite…", (CTRL, Key::P), Action::Prompt(Purpose::Port, None)),
             command("Save edits", (CTRL, Key::S), Action::Save(None)),
         ],
         vec![

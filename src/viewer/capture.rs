@@ -47,8 +47,13 @@ pub fn take(app: &App, action: &Action) -> Result<String> {
         Action::AddShot(name) => {
             let suite = document.folder().join(SUITE_FILE);
             add_shot(&suite, name, &document.input, &picture.shot, &profiles)?;
-            let command = options.command(Some("test"), &suite.to_string_lossy(), &Shot::default(), &["--bless"]);
-            Ok(format!("Added `{name}` to {SUITE_FILE}. This writes its golden:\n{command}"))
+            let command = options.command(
+                Some("test"),
+                &suite.to_string_lossy(),
+                &Shot::default(),
+                &["--filter", name, "--bless"],
+            );
+            Ok(format!("Added `{name}` to {SUITE_FILE}. To write its golden:\n{command}"))
         }
         _ => {
             let (input, shot) = (from_anywhere(&document.input), picture.shot.clone().with_paths(absolute));

@@ -1,6 +1,7 @@
 //! Carries out actions.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui::ViewportCommand;
 
@@ -12,9 +13,10 @@ use super::engine::{Compare, Gizmo};
 use super::widgets::file_name;
 use super::{App, worker};
 use crate::author::{Draft, adopt_material};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Severity};
 use crate::output;
 use crate::pallet::describe_material_key;
+use crate::resonite::{Avatar, Forced, PushOptions, find_avatar, push};
 use crate::shot::{EnvironmentChoice, Profiles, View};
 use crate::source::Step;
 use crate::stage::Input;
@@ -31,6 +33,9 @@ impl App {
             Action::Prompt(Purpose::Import, _) => loaded.is_some_and(|own| own.asset.input.home.is_none()),
             Action::Prompt(Purpose::Screenshot | Purpose::Shot, _) | Action::CopyCommand => {
                 self.monitor.picture.is_some()
+            }
+            Action::Prompt(Purpose::Port, _) => {
+                self.errands.is_empty() && loaded.is_some_and(|own| own.asset.scene.rig.is_some())
             }
             Action::Reload | Action::Close => self.document.is_some(),
             Action::Hide | Action::Isolate => self.view.row.is_some(),
@@ -52,6 +57,7 @@ impl App {
                     | Action::CopyCommand
                     | Action::AddShot(_)
                     | Action::AdoptMaterial
+                    | Action::Push(_)
             ),
         };
         if needs_saved_files && self.unsaved_count() > 0 {
@@ -111,6 +117,7 @@ impl App {
             Action::Undo => edits.into_iter().for_each(Edits::undo),
             Action::Redo => edits.into_iter().for_each(Edits::redo),
             Action::Import(folder) => self.import(folder),
+            Action::Push(port) => self.push(port),
             Action::AdoptMaterial => self.adopt_material()?,
             Action::Screenshot(_) | Action::CopyCommand | Action::AddShot(_) => {
                 (view.is_playing, self.capture) = (false, Some(action))
@@ -178,6 +185,31 @@ impl App {
         }));
     }
 
+    fn push(&mut self, port: Option<u16>) {
+        let Some(Document { input, options, .. }) = &self.document else { return };
+        let (path, open) = (PathBuf::from(input.to_string()), options.clone());
+        self.errands.push(worker::detached(&self.window, move |outbox| {
+            let (is_canceled, options) = (AtomicBool::new(false), PushOptions { port, ..PushOptions::default() });
+            let report = |step, detail: Option<&str>| {
+                let text = format!("{step}{}", detail.map(|own| format!("\n{own}")).unwrap_or_default());
+                is_canceled.fetch_or(!outbox.send(Action::Tell(Ok(text))), Ordering::Relaxed);
+            };
+            let avatar = find_avatar(&path, &open).and_then(|input| Avatar::read(&input, Forced::default()));
+            let pushed =
+                avatar.and_then(|avatar| Ok((push(&avatar, &options, &is_canceled, &report)?, avatar.diagnostics)));
+            outbox.send(Action::Tell(pushed.map(|(pushed, own)| {
+                let notes = own
+                    .faults()
+                    .chain(pushed.notes.faults())
+                    .chain(pushed.notes.iter().filter(|own| own.severity == Severity::Note));
+                format!(
+                    "Resonite: {pushed}{}",
+                    String::from_iter(notes.take(6).map(|own| format!("\n{}", own.message)))
+                )
+            })));
+        }));
+    }
+
     fn adopt_material(&mut self) -> Result<()> {
         let (Some(document), Some(loaded)) = (&self.document, self.loaded()) else { return Ok(()) };
         let Some(material) = loaded.materials.get(self.view.material) else { return Ok(()) };
@@ -210,7 +242,7 @@ fn is_motion(path: &Path) -> bool {
 /// Gives what to tell the user.
 fn save(edits: &mut Edits) -> Result<String> {
     let own_key = |path: &[Step]| match path {
-        [_, Step::Item(component), ..] => component["$type"].as_str().map(str::to_owned),
+        [_, step, ..] if let Some(component) = step.item() => component["$type"].as_str().map(str::to_owned),
         _ => {
             let keys = path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
             Some(Vec::from_iter(keys).join(".")).filter(|key| describe_material_key(key).is_own)
@@ -220,7 +252,7 @@ fn save(edits: &mut Edits) -> Result<String> {
     let own_keys =
         std::collections::BTreeSet::from_iter(by_file.values().flatten().filter_map(|edit| own_key(&edit.path)));
     let files = Vec::from_iter(edits.files().iter().map(|own| file_name(own.path()).to_owned())).join(", ");
-    edits.save()?;
+    edits.save().map_err(|error| error.about("not saved"))?;
     Ok(match Vec::from_iter(own_keys).join(", ") {
         keys if keys.is_empty() => format!("Saved {files}"),
         keys => format!("Saved {files}\n◆ palletview's own, which DigitalHeaven may ignore or refuse: {keys}"),

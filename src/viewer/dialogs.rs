@@ -25,6 +25,7 @@ pub enum Purpose {
     Import,
     Screenshot,
     Shot,
+    Port,
 }
 
 pub enum Dialog {
@@ -47,7 +48,7 @@ impl Purpose {
             Self::Environment => &["hdr", "exr"],
             Self::Motion => &["vrma", "glb", "gltf", "fbx"],
             Self::Screenshot => &["png", "jpg", "webp"],
-            Self::OpenFolder | Self::Import | Self::Shot => &[],
+            Self::OpenFolder | Self::Import | Self::Shot | Self::Port => &[],
         }
     }
 
@@ -69,6 +70,11 @@ impl Purpose {
             Self::Screenshot => {
                 ["Save a screenshot", "A .png, .jpg or .webp file. Outlines and gizmos are left out.", "Save"]
             }
+            Self::Port => [
+                "Push to Resonite",
+                "Host a world with ResoniteLink on. Give its port, or leave this empty to listen for it for 11 seconds.",
+                "Push",
+            ],
             Self::Shot => ["Add this view as a shot", "Its name, which is also its golden's", "Add"],
         }
     }
@@ -79,6 +85,7 @@ impl Purpose {
             Self::Motion => Action::Retarget(path),
             Self::Import => Action::Import(path),
             Self::Screenshot => Action::Screenshot(path),
+            Self::Port => Action::Push(path.to_string_lossy().parse().ok()),
             Self::Shot => Action::AddShot(path.display().to_string()),
         }
     }
@@ -135,9 +142,12 @@ pub fn show(app: &mut App) {
             Dialog::Unsaved(action) => unsaved(app, ui, action),
             Dialog::Newer(files, then) => {
                 ui.heading("Changed on disk");
-                ui.label(format!("Another program has saved {} since you began editing here.", names(files)));
+                ui.label(format!("Another program has changed {} since you began editing here.", names(files)));
                 hint(ui, "Merging writes only the keys that you changed, and keeps the rest as it is now.");
-                buttons(ui, [("Merge and save", Action::Merge(then.clone()))])
+                let merge = Action::Merge(then.clone());
+                let is_entered =
+                    ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|own| own.focused().is_none());
+                buttons(ui, [("Merge and save", merge.clone())]).or(is_entered.then_some(Some(merge)))
             }
             Dialog::Prompt { purpose, text, is_new } => prompt(app, ui, *purpose, text, std::mem::take(is_new)),
             Dialog::Help => panels::help(ui).then_some(None),
@@ -160,8 +170,10 @@ fn names(files: &[File]) -> String {
 
 fn unsaved(app: &App, ui: &mut Ui, action: &Action) -> Answer {
     let Some(document) = &app.document else { return Some(None) };
-    let (files, keeps_edits) =
-        (document.edits.files(), matches!(action, Action::CopyCommand | Action::AddShot(_) | Action::AdoptMaterial));
+    let (files, keeps_edits) = (
+        document.edits.files(),
+        matches!(action, Action::CopyCommand | Action::AddShot(_) | Action::AdoptMaterial | Action::Push(_)),
+    );
     let can_save = files.iter().all(|file| document.access(file) == Access::Own);
     ui.heading("Unsaved edits");
     ui.label(format!("You have {} in {}.", counted(document.edits.count(), "edit"), names(&files)));
@@ -204,8 +216,13 @@ fn prompt(app: &App, ui: &mut Ui, purpose: Purpose, text: &mut String, is_new: b
     if let Some(document) = app.document.as_ref().filter(|_| purpose == Purpose::Shot) {
         hint(ui, format!("It goes into {}", document.folder().join(SUITE_FILE).display()));
     }
-    let action = (!text.trim().is_empty()).then(|| purpose.action(path));
-    let browse = (purpose != Purpose::Shot).then_some(("Browse…", Action::Browse(purpose)));
+    let is_usable = if purpose == Purpose::Port {
+        text.trim().is_empty() || text.trim().parse::<u16>().is_ok()
+    } else {
+        !text.trim().is_empty()
+    };
+    let action = is_usable.then(|| purpose.action(path));
+    let browse = (!matches!(purpose, Purpose::Shot | Purpose::Port)).then_some(("Browse…", Action::Browse(purpose)));
     let pressed =
         buttons(ui, action.clone().map(|own| (if replaces { "Replace" } else { verb }, own)).into_iter().chain(browse));
     action.filter(|_| is_entered && !replaces).map(Some).or(pressed)

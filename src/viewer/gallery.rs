@@ -1,6 +1,6 @@
 //! Small pictures of assets and of textures. Only those on screen are made, one at a time, on a thread of their own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 
@@ -10,12 +10,11 @@ use image::{Rgba, RgbaImage, imageops};
 use super::engine::Pixels;
 use super::worker::{Outbox, Worker};
 use crate::diagnostic::Result;
-use crate::import::decode_image;
 use crate::render::{Gpu, Renderer};
 use crate::scene::{Lane, Shared};
 use crate::shot::{Shot, Size};
 use crate::stage::{Input, OpenOptions, Stager};
-use crate::texels::{Encoding, Recipe, bake};
+use crate::texels::{Encoding, Recipe, bake_alone};
 
 const THUMBNAIL: Size = Size { width: 96, height: 96 };
 const MOST_THUMBNAILS: usize = 500;
@@ -117,10 +116,9 @@ fn thumbnail(renderer: &mut Renderer, input: &str, options: &OpenOptions) -> Res
 }
 
 fn channels(lanes: [Lane; 4]) -> Result<Made> {
-    let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Linear, stand_in: [u8::MAX; 4] };
-    let images =
-        HashSet::<_>::from_iter(recipe.images()).into_iter().map(|own| Ok((own.clone(), decode_image(own)?.into())));
-    let level = bake(&recipe, &images.collect::<Result<Vec<_>>>()?);
+    let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Linear, stand_in: [u8::MAX; 4], has_mipmaps: false };
+    let (level, faults) = bake_alone(&recipe);
+    faults.first().cloned().map_or(Ok(()), Err)?;
     let size @ [width, height] = level.size;
     let whole = RgbaImage::from_raw(width, height, level.bytes).unwrap_or_default();
     let small = imageops::thumbnail(&whole, width.min(TILE_SIDE), height.min(TILE_SIDE));

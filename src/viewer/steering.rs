@@ -23,6 +23,8 @@ pub struct Steering {
     moved_at: Option<Instant>,
     /// The point that a zoom keeps under the pointer, and where the pointer was.
     anchor: Option<(Pos2, Vec3)>,
+    /// The S of Ctrl+S may be let go last.
+    is_in_shortcut: bool,
 }
 
 /// Where the panels of a picture lie.
@@ -85,7 +87,9 @@ impl Steering {
             window.request_repaint();
         }
 
-        let flight = if has_keys && !modifiers.command { flight(window) } else { Vec3::ZERO };
+        self.is_in_shortcut =
+            modifiers.command || self.is_in_shortcut && window.input(|input| !input.keys_down.is_empty());
+        let flight = if has_keys && !self.is_in_shortcut { flight(window) } else { Vec3::ZERO };
         if zoom == 1.0 && drag == Vec2::ZERO && flight == Vec3::ZERO {
             return;
         }

@@ -31,6 +31,12 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if let (Some(picture), Some(loaded)) = (&app.monitor.picture, app.loaded()) {
         let screen = lay_out(picture, rect);
         paint(app, &painter, &screen);
+        let asked = &picture.request;
+        if (asked.compare, asked.shot.profile, asked.shot.debug)
+            != (app.view.compare, app.view.shot.profile, app.view.shot.debug)
+        {
+            tag(&painter, rect.center(), "Drawing…");
+        }
         let has_keys = app.dialog.is_none() && !app.window.text_edit_focused();
         app.steering.steer(&mut app.view, &loaded, &screen, &response, has_keys);
         match picture.request.compare {
@@ -162,17 +168,24 @@ fn tag(painter: &Painter, center: Pos2, text: &str) {
 }
 
 fn heat_legend(ui: &mut Ui, pair: &mut [Profile; 2], flip: Option<f32>) {
-    ui.horizontal(|ui| {
-        ui.spacing_mut().combo_width = 130.0;
-        let all = Profile::ALL.map(|own| (own, own.title()));
-        widgets::choice(ui, "First profile", &mut pair[0], all);
-        ui.label("against");
-        widgets::choice(ui, "Second profile", &mut pair[1], all);
-        let score = ui.weak(flip.map(|own| format!("FLIP {own:.4}")).unwrap_or_default());
-        score.on_hover_text(
-            "The mean difference that an eye would see, from 0 to 1. Yellow is the worst in this picture.",
-        );
-    });
+    ui.with_layout(
+        if ui.available_width() > 420.0 {
+            egui::Layout::left_to_right(egui::Align::Min)
+        } else {
+            egui::Layout::default()
+        },
+        |ui| {
+            ui.spacing_mut().combo_width = 130.0;
+            let all = Profile::ALL.map(|own| (own, own.title()));
+            widgets::choice(ui, "First profile", &mut pair[0], all);
+            ui.label("against");
+            widgets::choice(ui, "Second profile", &mut pair[1], all);
+            let score = ui.weak(flip.map(|own| format!("FLIP {own:.4}")).unwrap_or_default());
+            score.on_hover_text(
+                "The mean difference that an eye would see, from 0 to 1. Yellow is the worst in this picture.",
+            );
+        },
+    );
 }
 
 /// A box that floats over the picture.
@@ -223,7 +236,16 @@ fn messages(app: &mut App, ui: &Ui) {
     rest.into_iter().for_each(|rest| ui.ctx().request_repaint_after(rest));
     let mut is_over = rest == Some(Duration::ZERO);
     card(ui, "notice", Align2::CENTER_BOTTOM, |ui| match notice {
-        Ok(text) => is_over |= ui.add(egui::Label::new(text).selectable(true).wrap()).clicked(),
+        Ok(text) => {
+            for line in text.lines() {
+                let is_command = line.starts_with("palletview ");
+                let words = if is_command { egui::RichText::new(line).monospace() } else { line.into() };
+                is_over |= ui.add(egui::Label::new(words).selectable(true).wrap()).clicked();
+                if is_command && ui.button("Copy").clicked() {
+                    ui.ctx().copy_text(line.to_owned());
+                }
+            }
+        }
         Err(fault) => {
             widgets::diagnostic(ui, fault);
             is_over = ui.button("Dismiss").clicked();
@@ -253,7 +275,7 @@ fn faults(app: &mut App, ui: &mut Ui) {
         if document.can_show_anyway && ui.button("Show it anyway").clicked() {
             document.show_anyway();
         }
-        if app.monitor.fault.is_some() && ui.button("Reset the view").clicked() {
+        if app.monitor.fault.is_some() && ui.button("Start over").clicked() {
             app.view.start_over();
             app.view.shot.env = EnvironmentChoice::Auto;
         }

@@ -229,6 +229,12 @@ pub fn search(ui: &mut Ui, hint: &str, query: &mut String) -> impl Fn(&str) -> b
     }
 }
 
+/// Counting from the first row that is being laid out.
+pub fn scroll_to_row(ui: &Ui, row: f32, height: f32) {
+    let top = ui.cursor().top() + row * height;
+    ui.scroll_to_rect(Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + height), None);
+}
+
 /// The last part of a path as messages spell it.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

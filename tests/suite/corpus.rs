@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::support::{Folder, display, drivers, renderer, shot, stage};
 
-fn corpus(path: &str) -> PathBuf {
+pub fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("PALLETVIEW_CORPUS").expect("PALLETVIEW_CORPUS names the corpus")).join(path)
 }
 

@@ -25,6 +25,8 @@ mod pallets;
 mod patches;
 mod pictures;
 mod place;
+#[cfg(feature = "resonite")]
+mod resonite;
 mod rigs;
 mod sequences;
 mod shadows;

@@ -88,6 +88,8 @@ pub fn pipelines(
         && shot.debug.is_none()
     {
         let mut outline = pipeline(Some(Face::Front), interface | Interface::OUTLINE);
+        // A line is too thin to show a normal map.
+        outline.variant.interface -= Interface::TANGENTS;
         // Where its width is 0 it lies on the surface, and must lose to it.
         outline.depth = depth_state(wgpu::CompareFunction::Greater, writes_depth);
         pipelines.insert(if writes_depth { pipelines.len() } else { 0 }, outline);

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec4};
 
 use super::{Recorder, color_attachment, peel};
+use crate::color::{linear_from_srgb, map_rgb};
 use crate::profile::Profile;
 use crate::render::pipelines::PipelineKey;
 use crate::render::shader::{Interface, Program, Switches, Variant};
@@ -63,7 +64,7 @@ pub fn record(
     tile: Tile,
     light: &wgpu::TextureView,
     output: Output,
-    picture: &wgpu::TextureView,
+    (picture, is_first): (&wgpu::TextureView, bool),
 ) {
     let Recorder { gpu, fixtures, frame, plan, .. } = *recorder;
     let (shot, has_samples) = (frame.shot, light.texture().sample_count() > 1);
@@ -83,7 +84,11 @@ pub fn record(
     let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(light)];
     let group = gpu.bind(fixtures.resolve_layout(has_samples), resources);
 
-    let load = if corner == UVec2::ZERO { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
+    // What no tile covers is the background.
+    let stored =
+        if output == Output::Linear { map_rgb(settings.background, linear_from_srgb) } else { settings.background };
+    let [r, g, b, a] = stored.as_dvec4().to_array();
+    let load = if is_first { wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }) } else { wgpu::LoadOp::Load };
     let mut pass = recorder.begin("resolve", Some(color_attachment(picture, load)), None);
     let size = tile.size.min(Tile::panel_size(frame) - tile.corner);
     pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 use crate::output;
 use crate::source::{Edit, File, Step, edited};
 
-#[derive(Clone, PartialEq)]
-pub struct Change {
-    pub file: File,
-    pub edit: Edit,
+#[derive(Clone)]
+struct Change {
+    file: File,
+    edit: Edit,
+    /// The file as it was before its first edit.
+    original: Option<Bytes>,
 }
 
 #[derive(Default)]
@@ -19,8 +21,6 @@ pub struct Edits {
     now: Vec<Change>,
     undone: Vec<Vec<Change>>,
     earlier: Vec<Vec<Change>>,
-    /// Each edited file as it was before its first edit.
-    originals: HashMap<File, Option<Bytes>>,
     /// Whether the next change joins the last one's step in the history.
     is_in_gesture: bool,
     revision: u64,
@@ -47,10 +47,6 @@ impl Edits {
         self.now.iter().find(|own| own.is_at(file, path)).map(|own| &own.edit)
     }
 
-    pub fn touch(&self, file: &File) -> bool {
-        self.now.iter().any(|own| own.file == *file)
-    }
-
     pub fn by_file(&self) -> HashMap<File, Vec<Edit>> {
         let mut files: HashMap<_, Vec<_>> = HashMap::new();
         self.now.iter().for_each(|own| files.entry(own.file.clone()).or_default().push(own.edit.clone()));
@@ -64,14 +60,11 @@ impl Edits {
         files
     }
 
-    pub fn set(&mut self, change: Change) {
+    pub fn set(&mut self, file: &File, edit: Edit) {
         self.begin();
-        if !self.touch(&change.file) {
-            self.originals.insert(change.file.clone(), change.file.read().ok());
-        }
-        match self.now.iter_mut().find(|own| own.is_at(&change.file, &change.edit.path)) {
-            Some(own) => own.edit.value = change.edit.value,
-            None => self.now.push(change),
+        match self.now.iter_mut().find(|own| own.is_at(file, &edit.path)) {
+            Some(own) => own.edit.value = edit.value,
+            None => self.now.push(Change { file: file.clone(), edit, original: file.read().ok() }),
         }
     }
 
@@ -120,17 +113,28 @@ impl Edits {
 
     /// The files that something else has written since they were first edited here.
     pub fn newer_files(&self) -> Vec<File> {
-        self.files().into_iter().filter(|file| file.read().ok() != self.originals[file]).collect()
+        let is_newer = |file: &File| self.now.iter().any(|own| own.file == *file && own.original != file.read().ok());
+        self.files().into_iter().filter(is_newer).collect()
     }
 
-    /// Puts the edited keys into the files as they are now. The edits of a file that cannot be written are kept.
+    /// Puts the edited keys into the files as they are now. The edits of a file that cannot be written are kept. All
+    /// that was saved becomes one step to undo.
     pub fn save(&mut self) -> Result<()> {
-        self.by_file().into_iter().try_for_each(|(file, edits)| {
+        let mut inverse = Vec::new();
+        for (file, edits) in self.by_file() {
+            let before: serde_json::Value = file.read_json()?.read(&mut Diagnostics::default())?;
             Self::write(&file, &edits)?;
+            let (original, undoing) = (file.read().ok(), |own: Edit| Edit { value: own.replaced(&before), ..own });
+            inverse.extend(edits.into_iter().map(|own| Change {
+                file: file.clone(),
+                edit: undoing(own),
+                original: original.clone(),
+            }));
             self.now.retain(|own| own.file != file);
-            (self.earlier, self.undone, self.revision) = (Vec::new(), Vec::new(), self.revision + 1);
-            Ok(())
-        })
+            (self.earlier, self.undone) = (vec![[&self.now[..], &inverse].concat()], Vec::new());
+            self.revision += 1;
+        }
+        Ok(())
     }
 
     pub fn write(file: &File, edits: &[Edit]) -> Result<()> {

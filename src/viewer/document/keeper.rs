@@ -122,6 +122,7 @@ impl Keeper {
     /// Gives the files that changed again before they could be watched.
     fn read(&mut self, changed: Vec<PathBuf>, outbox: &Outbox<News>) -> Vec<PathBuf> {
         let started = SystemTime::now();
+        self.watch.forget(&changed);
         let is_changed =
             |file: &File| file.disk_path().is_some_and(|own| changed.iter().any(|path| own.starts_with(path)));
         let mut load = || {

@@ -12,7 +12,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use eframe::egui;
 
-pub use self::edits::{Change, Edits};
+pub use self::edits::Edits;
 use self::keeper::{Keeper, News, Order};
 pub use self::loaded::{Loaded, Row, RowKind, Target};
 pub use self::springs::SpringGroup;

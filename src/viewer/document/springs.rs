@@ -1,7 +1,5 @@
 //! An asset's spring chains as the components that tune them.
 
-use serde_json::Value;
-
 use crate::author::spring_components;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::source::{File, Json, Step};
@@ -13,7 +11,7 @@ pub struct SpringGroup {
     pub chains: Vec<usize>,
     /// Its component and the file for it: where the open pallet wrote it, or else the open definition, where a copy
     /// replaces the model's chain or the dependency's. If there can be none, why.
-    pub component: Result<(File, Value), String>,
+    pub component: Result<(File, Step), String>,
 }
 
 impl SpringGroup {
@@ -27,7 +25,7 @@ impl SpringGroup {
             parsed = parsed.take().or_else(|| Json::parse(place.file.contents.as_bytes(), &place.file.name).ok());
             let component =
                 parsed.as_ref()?.get("components")?.items().iter().find(|own| own.place.offset == place.offset)?;
-            Some((file.clone(), component.read(&mut Diagnostics::default()).ok()?))
+            Some((file.clone(), Step::Existing(component.read(&mut Diagnostics::default()).ok()?)))
         };
         let mut groups: Vec<Self> = Vec::new();
         for (index, (chain, copy)) in scene.springs.iter().zip(spring_components(scene)).enumerate() {
@@ -35,13 +33,14 @@ impl SpringGroup {
                 .place
                 .as_ref()
                 .and_then(&mut written)
-                .map_or_else(|| copy.map(|own| (input.file.clone(), own)), Ok);
+                .map_or_else(|| copy.map(|own| (input.file.clone(), Step::Item(own))), Ok);
             if let Some(same) = groups.iter_mut().find(|own| component.is_ok() && own.component == component) {
                 same.chains.push(index);
                 continue;
             }
             let first = chain.joints.first().map(|joint| scene.nodes[joint.node].name.as_str());
-            let target = component.as_ref().ok().and_then(|(_, own)| own["target"].as_str()?.rsplit('/').next());
+            let target =
+                component.as_ref().ok().and_then(|(_, own)| own.item()?["target"].as_str()?.rsplit('/').next());
             groups.push(Self { name: target.or(first).unwrap_or_default().to_owned(), chains: vec![index], component });
         }
         // Tuning a chain moves it to the end of the scene's list.
@@ -52,7 +51,7 @@ impl SpringGroup {
     }
 
     /// The way to one of its component's keys.
-    pub fn path(component: &Value, key: &str) -> Vec<Step> {
-        vec![Step::Key("components".to_owned()), Step::Item(component.clone()), Step::Key(key.to_owned())]
+    pub fn path(component: &Step, key: &str) -> Vec<Step> {
+        vec![Step::Key("components".to_owned()), component.clone(), Step::Key(key.to_owned())]
     }
 }

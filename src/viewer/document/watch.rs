@@ -36,8 +36,12 @@ impl Watch {
     pub fn set(&mut self, mut roots: BTreeSet<PathBuf>, files: &[PathBuf]) -> bool {
         let Some(watcher) = &mut self.watcher else { return false };
         roots.retain(|root| root.is_dir());
-        let beside = files.iter().filter(|file| !roots.iter().any(|root| file.starts_with(root)));
-        let beside = beside.filter_map(|file| Some((file.parent()?.to_owned(), RecursiveMode::NonRecursive)));
+        // A root's own folder tells when the root is replaced.
+        let is_inside = |path: &PathBuf| roots.iter().any(|root| path != root && path.starts_with(root));
+        let beside = files.iter().chain(&roots).filter(|path| !is_inside(path));
+        let beside = beside.filter_map(|file| {
+            Some((file.parent().filter(|own| own.is_dir())?.to_owned(), RecursiveMode::NonRecursive))
+        });
         let wanted =
             BTreeMap::from_iter(beside.chain(roots.iter().map(|root| (root.clone(), RecursiveMode::Recursive))));
         let mut is_new = false;
@@ -48,6 +52,11 @@ impl Watch {
             }
         }
         is_new
+    }
+
+    /// A folder that has been replaced must be watched anew.
+    pub fn forget(&mut self, changed: &[PathBuf]) {
+        self.folders.retain(|folder, _| !changed.iter().any(|path| folder.starts_with(path)));
     }
 
     pub fn fault(&self) -> Option<Diagnostic> {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use eframe::egui::{self, Align, Color32, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::pallet::Kind;
+use crate::source::File;
 use crate::stage::Input;
 use crate::viewer::actions::Action;
 use crate::viewer::gallery::Subject;
@@ -18,10 +19,12 @@ pub struct State {
     query: String,
     /// The groups that are not as they start: the first open, and the rest folded.
     toggled: HashSet<String>,
+    /// The asset that was last scrolled to.
+    revealed: Option<File>,
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    let State { query, toggled } = &mut app.panels.assets;
+    let State { query, toggled, revealed } = &mut app.panels.assets;
     let matches = widgets::search(ui, "Search assets", query);
     let mut lines = Vec::new();
     for (index, group) in app.catalog.iter().enumerate() {
@@ -41,9 +44,16 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let shown = app.opening.as_ref().or(app.document.as_ref()).map(|own| &own.input.file);
     ui.spacing_mut().item_spacing.y = 0.0;
     egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, lines.len(), |ui, range| {
+        let is_shown = |(input, _): &(Input, String)| Some(&input.file) == shown;
+        if revealed.as_ref() != shown
+            && let Some(line) = lines.iter().position(|(.., asset)| asset.is_some_and(is_shown))
+        {
+            widgets::scroll_to_row(ui, line as f32 - range.start as f32, ROW_HEIGHT);
+            *revealed = shown.cloned();
+        }
         for &(group, is_open, asset) in &lines[range] {
             let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-            let is_shown = asset.is_some_and(|(own, _)| Some(&own.file) == shown);
+            let is_shown = asset.is_some_and(is_shown);
             let name = asset.map_or(group.title.as_str(), |(own, _)| own.file.path());
             response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_shown, name));
             if is_shown || response.hovered() {

@@ -8,6 +8,8 @@ use super::springs;
 use crate::animate::EyeSettings;
 use crate::scene::{Bone, Expression, Layer, Rig, find_expression};
 use crate::shot::{ExpressionCue, EyeSetting, LookAt, ShapeWeight, Shot};
+use crate::viewer::actions::Action;
+use crate::viewer::dialogs::Purpose;
 use crate::viewer::document::{Loaded, Target};
 use crate::viewer::engine::Gizmo;
 use crate::viewer::view::View;
@@ -19,6 +21,10 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     let is_humanoid = scene.with_objects().any(|own| own.rig.is_some());
     if !is_humanoid {
         hint(ui, "This has no humanoid rig.");
+    }
+    let push = Action::Prompt(Purpose::Port, None);
+    if scene.rig.is_some() && ui.add_enabled(app.can(&push), egui::Button::new("Push to Resonite…")).clicked() {
+        app.actions.push(push);
     }
     section(ui, "Gizmos", "", true, |ui| _ = ui.horizontal_wrapped(|ui| gizmo_switches(app, ui)));
     let (shot, mut names) = (&mut app.view.shot, HashSet::new());

@@ -12,7 +12,7 @@ use crate::pallet::describe_material_key;
 use crate::scene::Material;
 use crate::source::{Edit, File, Step};
 use crate::viewer::actions::Action;
-use crate::viewer::document::{Access, Change, Edits, Loaded};
+use crate::viewer::document::{Access, Edits, Loaded};
 use crate::viewer::gallery::{Gallery, Subject, TILES};
 use crate::viewer::widgets::{self, LABEL_WIDTH, choice, file_name, hint, row, section};
 use crate::viewer::{App, theme};
@@ -88,7 +88,7 @@ fn edit_field(ui: &mut Ui, edits: &mut Edits, file: Option<&File>, material: &Ma
         .filter(|own| material.origins.contains_key(own))
         .unwrap_or_else(|| field.key.to_owned());
     let path = Step::keys(&key);
-    let pending = file.and_then(|file| edits.get(file, &path)?.value.clone());
+    let pending = file.and_then(|file| edits.get(file, &path)).map(|own| own.value.clone());
     let (label, own) = match description.is_own && material.file.as_ref().is_some_and(|own| own.ends_with(".dh-mat")) {
         true => (format!("{} ◆", field.title), "\n◆ palletview's own key, which DigitalHeaven may ignore or refuse"),
         false => (field.title.to_owned(), ""),
@@ -98,10 +98,14 @@ fn edit_field(ui: &mut Ui, edits: &mut Edits, file: Option<&File>, material: &Ma
         if file.is_none() {
             ui.disable();
         }
-        control(ui, field.title, field.control, pending.as_ref().unwrap_or(&field.value))
+        control(ui, field.title, field.control, {
+            // Until the edit has been read back, it is ahead of the material.
+            let is_alike = |own: &&Value| std::mem::discriminant(*own) == std::mem::discriminant(&field.value);
+            pending.iter().flatten().find(is_alike).unwrap_or(&field.value)
+        })
     });
     if let Some((file, value)) = file.zip(changed) {
-        edits.set(Change { file: file.clone(), edit: Edit { path: path.clone(), value: Some(value) } });
+        edits.set(file, Edit { path: path.clone(), value: Some(value) });
     }
     match (file.filter(|_| pending.is_some()), material.origins.get(&key)) {
         (Some(file), _) => under_control(ui, |ui| {
@@ -114,7 +118,7 @@ fn edit_field(ui: &mut Ui, edits: &mut Edits, file: Option<&File>, material: &Ma
                 edits.revert(file, &path);
             }
         }),
-        (None, Some(place)) => under_control(ui, |ui| origin(ui, place)),
+        (None, Some(place)) => under_control(ui, |ui| origin(ui, material, place)),
         (None, None) => {}
     }
 }
@@ -130,8 +134,14 @@ fn under_control(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-pub fn origin(ui: &mut Ui, place: &Place) {
-    let text = RichText::new(format!("{}:{}", file_name(&place.file.name), place.line)).small().weak();
+/// Another file than the material's own shows its folders too, since it may have the same name.
+pub fn origin(ui: &mut Ui, material: &Material, place: &Place) {
+    const MOST_LETTERS: usize = 32;
+    let path = &place.file.name;
+    let text = format!("{}:{}", if material.file.as_ref() == Some(path) { file_name(path) } else { path }, place.line);
+    let text =
+        text.char_indices().nth_back(MOST_LETTERS).map_or_else(|| text.clone(), |(at, _)| format!("…{}", &text[at..]));
+    let text = RichText::new(text).small().weak();
     ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false)).on_hover_text(&place.file.name);
 }
 
@@ -216,7 +226,7 @@ fn textures(ui: &mut Ui, gallery: &mut Gallery, material: &Material) {
             egui::Sides::new().height(12.0).shrink_left().show(
                 ui,
                 |ui| ui.add(source),
-                |ui| place.map(|own| origin(ui, own)),
+                |ui| place.map(|own| origin(ui, material, own)),
             );
         });
     }

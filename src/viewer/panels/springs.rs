@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::offer_import;
 use crate::author::number;
 use crate::source::Edit;
-use crate::viewer::document::{Change, Loaded, SpringGroup};
+use crate::viewer::document::{Loaded, SpringGroup};
 use crate::viewer::widgets::{hint, row, slider_within};
 use crate::viewer::{App, theme};
 
@@ -67,7 +67,7 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
             for index in range {
                 let button = egui::Button::selectable(
                     view.springs.contains(&index),
-                    (ending(&loaded.springs[index].name), egui::Atom::grow()),
+                    (without_ids(&loaded.springs[index].name), egui::Atom::grow()),
                 )
                 .truncate();
                 if ui
@@ -97,16 +97,23 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     for setting in SETTINGS.iter().filter(|_| !components.is_empty()) {
         let paths = Vec::from_iter(components.iter().map(|(_, own)| SpringGroup::path(own, setting.key)));
         let pending =
-            Vec::from_iter(components.iter().zip(&paths).map(|((file, _), path)| edits.get(file, path)?.value.clone()));
-        let now = |index: usize| pending[index].as_ref().unwrap_or(&components[index].1[setting.key]);
-        let mut value = setting.size(now(0)).unwrap_or(setting.default);
+            Vec::from_iter(components.iter().zip(&paths).map(|((file, _), path)| edits.get(file, path).cloned()));
+        // Each is scaled from what it was before any edit, so that passing through 0 loses nothing.
+        let first_edit = |index: usize| pending[index].as_ref().map_or(&paths[index], |own| &own.path);
+        let before = Vec::from_iter(
+            (0..paths.len())
+                .map(|index| first_edit(index)[1].item().map_or(Value::Null, |own| own[setting.key].clone())),
+        );
+        let size = |written: &Value| setting.size(written).unwrap_or(setting.default);
+        let mut value =
+            pending[0].as_ref().map_or(size(&before[0]), |own| own.value.as_ref().map_or(setting.default, size));
         let label = RichText::new(format!("{} ◆", setting.title)).color(if pending[0].is_some() {
             theme::ACCENT
         } else {
             theme::TEXT
         });
         let meaning = format!(
-            "{}\n{}. Values that differ along a chain are scaled together, and the largest is shown.",
+            "{}\n{}. The first chosen chain's largest is shown, and all others are scaled with it.",
             setting.key, setting.meaning
         );
         let is_changed = row(ui, label, &meaning, |ui| {
@@ -114,10 +121,9 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
             slider_within(ui, setting.title, &mut value, setting.range.clone(), 0.0..=setting.most)
         });
         for (index, path) in paths.into_iter().enumerate().filter(|_| is_changed) {
-            edits.set(Change {
-                file: components[index].0.clone(),
-                edit: Edit { path, value: Some(setting.resized(now(index), value)) },
-            });
+            let share = Some(size(&before[index]) / size(&before[0])).filter(|own| own.is_finite()).unwrap_or(1.0);
+            let value = Some(setting.resized(&before[index], (share * value).min(setting.most)));
+            edits.set(&components[index].0, Edit { path, value });
         }
     }
     if !is_pallet {
@@ -125,9 +131,11 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     }
 }
 
-/// Exporters put a long id before a bone's own name.
-fn ending(name: &str) -> String {
-    name.char_indices().nth_back(34).map_or_else(|| name.to_owned(), |(at, _)| format!("…{}", &name[at..]))
+/// Exporters put long ids around a bone's own name.
+fn without_ids(name: &str) -> String {
+    let is_id =
+        |word: &&str| word.len() > 16 && word.bytes().all(|own| own.is_ascii_hexdigit() || b"-_".contains(&own));
+    name.split_inclusive(['-', '_']).map(|word| Some(word).filter(|own| !is_id(own)).unwrap_or("…")).collect()
 }
 
 impl Setting {

@@ -58,8 +58,7 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.y = 0.0;
     egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, listed.len(), |ui, range| {
         if let Some(line) = listed.iter().position(|&own| Some(own) == revealed) {
-            let top = ui.cursor().top() + (line as f32 - range.start as f32) * ROW_HEIGHT;
-            ui.scroll_to_rect(Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + ROW_HEIGHT), None);
+            widgets::scroll_to_row(ui, line as f32 - range.start as f32, ROW_HEIGHT);
         }
         for &row in &listed[range] {
             let is_under = |paths| lineage(row).any(|own| is_among(paths, own));

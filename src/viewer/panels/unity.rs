@@ -89,7 +89,7 @@ pub fn table(app: &App, material: &Material, ui: &mut Ui) {
                 |ui| ui.label(RichText::new(name).monospace().weak()),
                 |ui| {
                     ui.add(cell(&text)).on_hover_text(value.to_string());
-                    material.unity.properties.get(name).map(|(_, place)| origin(ui, place));
+                    material.unity.properties.get(name).map(|(_, place)| origin(ui, material, place));
                 },
             );
         }

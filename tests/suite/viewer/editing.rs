@@ -19,6 +19,9 @@ fn an_edit_shows_at_once_undoes_and_saves_only_its_key() {
     let saved = RED.replace("#ff0000\",", "#0000ff\",\n\t\"doubleSided\": true,");
     assert_eq!((viewer.middle(), text(&folder, "p/paint.dh-mat")), ([0, 0, 255], saved));
     assert!(viewer.shows("ignore or refuse: doubleSided"));
+    viewer.press(Modifiers::COMMAND, Key::Z);
+    viewer.press(Modifiers::COMMAND, Key::S);
+    assert_eq!((viewer.middle(), text(&folder, "p/paint.dh-mat").as_str()), ([255, 0, 0], RED));
 }
 
 #[test]
@@ -64,6 +67,7 @@ fn a_model_is_imported_and_its_spring_tuned_and_saved() {
         model.pallet(json!({ "components": [{ "$type": "dh.springBone", "target": "Hair0", "stiffness": [80, 40] }] }));
     let mut viewer = Viewer::sized(&folder.path("fox.dh-avatar"), "--time 0.1", [1280.0, 1100.0]);
     viewer.click("Avatar");
+    viewer.enter("Stiffness value", "0");
     viewer.enter("Stiffness value", "160");
     viewer.press(Modifiers::COMMAND, Key::S);
     assert!(text(&folder, "fox.dh-avatar").contains(r#""stiffness":[160, 80]"#), "{}", text(&folder, "fox.dh-avatar"));

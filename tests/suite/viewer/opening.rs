@@ -24,6 +24,18 @@ fn a_reload_keeps_the_view_and_a_broken_save_keeps_the_last_good_scene() {
     }
 }
 
+#[test]
+fn a_pallet_whose_folder_is_replaced_is_still_watched() {
+    let folder = workspace();
+    let mut viewer = Viewer::open(&folder.path("p"), FLAT);
+    fs::rename(folder.path("p"), folder.path(".old")).unwrap();
+    viewer.until("the loss was seen", |own| own.shows("last good picture"));
+    fs::rename(workspace().path("p"), folder.path("p")).unwrap();
+    viewer.until("the new folder was read", |own| !own.shows("last good picture"));
+    folder.write("p/paint.dh-mat", RED.replace("ff0000", "0000ff"));
+    viewer.until("its change was seen", |own| own.middle() == [0, 0, 255]);
+}
+
 #[derive(Debug)]
 struct Dropped(std::path::PathBuf);
 
