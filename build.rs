@@ -5,11 +5,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 fn main() {
-    for folder in ["shaders", "assets/demo", "src/resonite"] {
+    let bridge = ["src/resonite", "src/profile", "src/texels"];
+    for folder in ["shaders", "assets/demo"].iter().chain(&bridge) {
         println!("cargo::rerun-if-changed={folder}");
     }
     let mut hasher = DefaultHasher::new();
-    hash_tree("src/resonite".as_ref(), &mut hasher);
+    bridge.iter().for_each(|folder| hash_tree(folder.as_ref(), &mut hasher));
     println!("cargo::rustc-env=RESONITE_BRIDGE_HASH={:016x}", hasher.finish());
 }
 

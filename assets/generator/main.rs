@@ -17,6 +17,7 @@ use image::{DynamicImage, ImageResult};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
     fs::write(assets.join("fgd.bin"), fgd::table())?;
+    fs::write(assets.join("studio.bin"), palletview::environment::filter_studio())?;
     fs::write(assets.join("demo/models/showcase.glb"), showcase::model())?;
     for (name, image) in patterns::all() {
         write_png(&assets.join(format!("demo/textures/{name}.png")), &image, FilterType::Adaptive)?;

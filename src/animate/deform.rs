@@ -75,8 +75,14 @@ impl Deformer {
 fn skin(deformed: &mut Deformed, source: &Geometry, joints: &[Affine3A]) {
     let joints: Vec<Mat4> = joints.iter().map(|&joint| joint.into()).collect();
     for (vertex, position) in deformed.positions.iter_mut().enumerate() {
-        let (sum, total) = (source.weights(vertex))
-            .fold((Mat4::ZERO, 0.0), |(sum, total), (joint, weight)| (sum + joints[joint] * weight, total + weight));
+        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+        for set in &source.influence_sets {
+            for (&joint, &weight) in set[vertex].joints.iter().zip(&set[vertex].weights) {
+                if weight > 0.0 {
+                    (sum, total) = (sum + joints[usize::from(joint)] * weight, total + weight);
+                }
+            }
+        }
         // Exporters round weights and leave stray vertices with none; those follow the first joint.
         let world_from_mesh = if total > 0.0 { sum * total.recip() } else { joints[0] };
         *position = world_from_mesh.transform_point3a((*position).into()).into();

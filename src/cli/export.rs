@@ -28,8 +28,8 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     slot: Option<String>,
     /// Push a new object even if the world holds this avatar
-    #[arg(long, value_name = "on", num_args = 0..=1, default_missing_value = "on")]
-    new: Option<Switch>,
+    #[arg(long, value_name = "on", num_args = 0..=1, default_missing_value = "on", conflicts_with = "slot")]
+    new: Option<String>,
     /// What a lit material becomes, over the setting litMaterial
     #[arg(long)]
     lit: Option<LitMaterial>,
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     rebuild: bool,
     /// Print the plan as JSON, and connect to nothing
-    #[arg(long, requires = "input")]
+    #[arg(long)]
     dry_run: bool,
     /// Print each step's details and every note
     #[arg(short, long)]
@@ -57,7 +57,12 @@ pub fn run(Platform::Resonite(args): &Platform) -> Result<Finding> {
     let is_on = |switch: Option<Switch>| switch.map(|own| own == Switch::On);
     let forced =
         Forced { lit_material: args.lit, spring_bones: is_on(args.spring_bones), hide_head: is_on(args.hide_head) };
-    let Some(path) = &args.input else { return list(&args.open, forced) };
+    // `--new` needs no value, so the word after it may be INPUT.
+    let (switch, word) = args
+        .new
+        .as_ref()
+        .map_or((None, None), |own| own.parse().map_or((Some(Switch::On), Some(own.into())), |own| (Some(own), None)));
+    let Some(path) = &args.input.clone().or(word) else { return list(&args.open, forced) };
     let avatar = Avatar::read(&find_avatar(path, &args.open)?, forced)?;
     avatar.diagnostics.faults().for_each(tell);
     let notes = if args.dry_run {
@@ -66,7 +71,7 @@ pub fn run(Platform::Resonite(args): &Platform) -> Result<Finding> {
     } else {
         // Where no handler can be set, Ctrl-C still ends the process.
         _ = ctrlc::set_handler(|| IS_CANCELED.store(true, Ordering::Relaxed));
-        let is_new = is_on(args.new).unwrap_or(false);
+        let is_new = is_on(switch).unwrap_or(false);
         let options = PushOptions {
             port: args.port,
             slot: args.slot.clone(),

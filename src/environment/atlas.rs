@@ -27,16 +27,22 @@ pub struct Atlas {
     pub texels: Vec<[f16; 4]>,
 }
 
+/// The widths of levels 1 to 7.
+pub fn level_widths() -> [usize; IRRADIANCE_LEVEL] {
+    std::array::from_fn(|index| (FINEST_WIDTH >> index).max(128))
+}
+
+/// Levels 1 to 7.
+pub fn filter_levels(pyramid: &Pyramid) -> Vec<Panorama> {
+    let filter = |(index, width)| match index + 1 {
+        IRRADIANCE_LEVEL => pyramid.convolve(width, |cosine| cosine),
+        level => pyramid.convolve(width, ggx_lobe(roughness_of(level))),
+    };
+    level_widths().into_par_iter().enumerate().map(filter).collect()
+}
+
 impl Atlas {
-    pub(super) fn new(panorama: &Panorama, pyramid: &Pyramid) -> Self {
-        let filter = |level: usize| {
-            let width = (FINEST_WIDTH >> (level - 1)).max(128);
-            match level {
-                IRRADIANCE_LEVEL => pyramid.convolve(width, |cosine| cosine),
-                _ => pyramid.convolve(width, ggx_lobe(roughness_of(level))),
-            }
-        };
-        let filtered: Vec<_> = (1..=IRRADIANCE_LEVEL).into_par_iter().map(filter).collect();
+    pub(super) fn new(panorama: &Panorama, filtered: &[Panorama]) -> Self {
         let fits = panorama.width <= WIDEST_SHARP_LEVEL && panorama.height <= WIDEST_SHARP_LEVEL / 2;
         let sharp = if fits { Cow::Borrowed(panorama) } else { Cow::Owned(panorama.averaged(WIDEST_SHARP_LEVEL)) };
 
@@ -51,7 +57,7 @@ impl Atlas {
             texels: bytemuck::zeroed_vec(size[0] * size[1]),
         };
         let mut left = 0;
-        for level in &filtered {
+        for level in filtered {
             atlas.place(level, left, 0);
             left += level.width + 2;
         }

@@ -14,6 +14,7 @@ use glam::Vec3;
 pub use self::atlas::Atlas;
 pub use self::panorama::Panorama;
 use self::prefilter::Pyramid;
+pub use self::studio::filter_studio;
 use crate::diagnostic::Result;
 use crate::source::read_file;
 
@@ -35,7 +36,8 @@ impl Environment {
     }
 
     pub fn studio() -> Self {
-        Self::from_panorama(&studio::panorama())
+        let panorama = studio::panorama();
+        Self::filtered(&panorama, &panorama, &studio::stored_levels())
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -48,9 +50,13 @@ impl Environment {
 
     pub fn from_panorama(panorama: &Panorama) -> Self {
         let pyramid = Pyramid::new(panorama);
+        Self::filtered(panorama, pyramid.finest(), &atlas::filter_levels(&pyramid))
+    }
+
+    fn filtered(panorama: &Panorama, small_copy: &Panorama, levels: &[Panorama]) -> Self {
         Self {
-            harmonics: harmonics::project(&pyramid.finest().averaged(64)),
-            atlas: Some(Atlas::new(panorama, &pyramid)),
+            harmonics: harmonics::project(&small_copy.averaged(64)),
+            atlas: Some(Atlas::new(panorama, levels)),
             is_flat: false,
         }
     }

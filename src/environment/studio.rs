@@ -2,7 +2,13 @@
 
 use glam::{Vec2, Vec3A};
 
-use super::Panorama;
+use half::f16;
+
+use super::atlas::{filter_levels, level_widths};
+use super::{Panorama, Pyramid};
+
+/// Most pictures use the studio, so its levels are filtered ahead of time.
+static LEVELS: &[u8] = include_bytes!("../../assets/studio.bin");
 
 /// Where each soft box stands (degrees round from +Z towards +X, and up), its half size one metre away, and its
 /// radiance.
@@ -39,7 +45,35 @@ pub fn panorama() -> Panorama {
     })
 }
 
+/// What `assets/studio.bin` holds: the grey of each texel of each level, as a little-endian half float.
+pub fn filter_studio() -> Vec<u8> {
+    let texels = filter_levels(&Pyramid::new(&panorama())).into_iter().flat_map(|level| level.texels);
+    texels.flat_map(|texel| f16::from_f32(texel.x).to_le_bytes()).collect()
+}
+
+pub fn stored_levels() -> [Panorama; 7] {
+    let mut greys = LEVELS.as_chunks().0.iter().map(|own| Vec3A::splat(f16::from_le_bytes(*own).to_f32()));
+    level_widths().map(|width| Panorama {
+        width,
+        height: width / 2,
+        texels: greys.by_ref().take(width * width / 2).collect(),
+    })
+}
+
 fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
     let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_levels_are_this_studios() {
+        let (fresh, grey) = (filter_studio(), |own: &[u8; 2]| f16::from_le_bytes(*own).to_f32());
+        assert_eq!(fresh.len(), LEVELS.len());
+        let mut pairs = fresh.as_chunks().0.iter().map(grey).zip(LEVELS.as_chunks().0.iter().map(grey));
+        assert!(pairs.all(|(fresh, stored)| (fresh - stored).abs() <= 2e-3 * fresh), "run the asset generator");
+    }
 }

@@ -58,10 +58,13 @@ impl Avatar {
     }
 }
 
-/// A model that is in no pallet is `local:<its name>`.
+/// A model that is in no pallet goes by a hash of its folder, since many are called `avatar.vrm`.
 fn barcode_of(Input { file, home }: &Input) -> String {
-    home.as_ref()
-        .map_or_else(|| format!("local:{}", file.name()), |(pallet, _)| format!("{}:{}", pallet.id(), file.path()))
+    let folder = || xxh3_64(file.disk_path().unwrap_or_default().with_file_name("").as_os_str().as_encoded_bytes());
+    match home {
+        Some((pallet, _)) => format!("{}:{}", pallet.id(), file.path()),
+        None => format!("local.{:08x}:{}", folder() as u32, file.name()),
+    }
 }
 
 fn workspace(options: &OpenOptions) -> Result<Workspace> {

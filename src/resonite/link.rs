@@ -98,7 +98,10 @@ impl<'a> Link<'a> {
                 && let Some(Message::Text(text)) = unless_waiting(self.socket.read())?
             {
                 let reply = Self::parse(&text)?;
-                if reply["sourceMessageId"] == id {
+                // A request that could not be read has no id to echo.
+                if reply["sourceMessageId"] == id
+                    || reply["sourceMessageId"].is_null() && reply["errorInfo"].is_string()
+                {
                     return Self::refusal(&reply, kind).map_or(Ok(reply), Err);
                 }
             }

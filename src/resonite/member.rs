@@ -86,7 +86,8 @@ fn is_well_formed(member: &Value) -> bool {
     let is_empty = value.is_null() && (kind.ends_with('?') || matches!(kind, "string" | "Uri"));
     match kind.strip_suffix('?').unwrap_or(kind) {
         "float" | "double" => is_empty || value.is_number(),
-        "int" | "long" => is_empty || value.is_i64(),
+        "int" => is_empty || value.as_i64().is_some_and(|own| i32::try_from(own).is_ok()),
+        "long" => is_empty || value.is_i64(),
         "bool" => is_empty || value.is_boolean(),
         "string" | "Uri" | "enum" => is_empty || value.is_string(),
         "float2" | "int2" => is_empty || has("xy"),

@@ -146,11 +146,24 @@ fn steps(avatar: &Avatar, options: &PushOptions, is_canceled: &AtomicBool, repor
     report(Step::Convert, Some(&format!("{} slots", plan.slots.len())));
 
     report(Step::Write, None);
-    let urls = upload(&mut link, &plan, &Matching::new(&plan, &world, &HashSet::new()), &mut notes, report)?;
+    let matching = Matching::new(&plan, &world, &HashSet::new());
+    if let Some(bone) = matching.replaced_bone(&plan).filter(|_| is_set_up) {
+        let message =
+            format!("the bone {bone} has another path now, and the avatar in the world is set up on the old one");
+        return Err(Diagnostic::error(Code::Refused, message, "push it with --new"));
+    }
+    let urls = upload(&mut link, &plan, &matching, &mut notes, report)?;
     let facts = Facts { landing: everything.landing(), urls: &urls, unfinished: if is_set_up { UPDATING } else { "" } };
-    let mut batch =
-        write(&mut link, &plan, &Matching::new(&plan, &world, &HashSet::new()), &facts, &mut ids, &mut notes)?;
+    let mut batch = write(&mut link, &plan, &matching, &facts, &mut ids, &mut notes)?;
     let spoilt = misshapen(&mut link, &batch)?;
+    if batch.resized.iter().any(|(id, list, _)| list == "BlendShapeWeights" && !spoilt.contains(id)) {
+        let message = "a mesh's blend shapes have changed, and Resonite drives them by their places in the list";
+        notes.push(Diagnostic::warning(
+            Code::Unsupported,
+            message,
+            "check the visemes and the blink, or push with --new",
+        ));
+    }
     if !spoilt.is_empty() {
         let message = format!(
             "Resonite did not resize the lists of {} of the avatar's components, so they were made anew",
@@ -290,7 +303,7 @@ fn write(
     }
     for slot in &matching.kept {
         let message = format!(
-            "the avatar no longer has `{}`, but something of yours is below it, so it is left in place",
+            "the avatar no longer has `{}`, but something of yours is on it or below it, so it is left in place",
             slot.name
         );
         notes.push(Diagnostic::warning(Code::BadTarget, message, "move that elsewhere, and push with --rebuild"));

@@ -143,13 +143,22 @@ fn overrides(json: &Json, keys: &[&str], faults: &mut Diagnostics) -> Vec<Overri
         for part in members(&named.value, faults) {
             match part.key.as_str() {
                 key if !keys.contains(&key) => faults.push(unknown(part, keys)),
-                "component" => read_into(&mut own.component, &part.value, faults),
+                "component" => own.component = faults.ok(component(&part.value)),
                 _ => own.fields.extend(members(&part.value, faults).iter().filter_map(|own| field(own, faults))),
             }
         }
         list.push(own);
     }
     list
+}
+
+/// A type that Resonite lacks would fail the push, so only what is named as its materials are is taken.
+fn component(json: &Json) -> Result<String, Diagnostic> {
+    let name = json.text().filter(|own| own.starts_with('[') || own.contains("PBS") || own.ends_with("Material"));
+    let remedy = "name one such as XiexeToonMaterial or PBS_Specular, or give its full type";
+    name.map(str::to_owned).ok_or_else(|| {
+        Diagnostic::warning(Code::BadValue, "this is no Resonite material, so it is skipped", remedy).at(&json.place)
+    })
 }
 
 fn field(Member { key, value, .. }: &Member, faults: &mut Diagnostics) -> Option<(String, Value)> {

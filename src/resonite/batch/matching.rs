@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use crate::resonite::member::short_type;
-use crate::resonite::plan::{Plan, Slot};
+use crate::resonite::plan::{MARK, Plan, Slot};
 use crate::resonite::world::{World, WorldComponent, WorldSlot};
 
 /// What a push may have put on a node's slot.
@@ -57,6 +57,15 @@ impl<'a> Matching<'a> {
         for (index, above) in all.iter().enumerate().rev().filter_map(|(index, own)| Some((index, own.parent?))) {
             holds_foreign[above] |= !is_planned.contains(&index) && (holds_foreign[index] || !is_stale(index));
         }
+        for index in (0..all.len()).filter(|&own| is_stale(own)) {
+            let is_ours = |at: usize, own: &WorldComponent| {
+                is_marked(own) || at == 0 && all[index].tag[prefix.len()..].starts_with(':')
+            };
+            if !all[index].components.iter().enumerate().all(|(at, own)| is_ours(at, own)) {
+                let lineage = std::iter::successors(Some(index), |&own| all[own].parent);
+                lineage.take_while(|&own| is_stale(own)).for_each(|own| holds_foreign[own] = true);
+            }
+        }
         let is_removed = |index: usize| is_stale(index) && !holds_foreign[index];
         let listed = |is_it: &dyn Fn(usize) -> bool| {
             Vec::from_iter((0..all.len()).filter(|&own| is_it(own)).map(|own| &all[own]))
@@ -65,17 +74,18 @@ impl<'a> Matching<'a> {
         let our_ids = HashSet::<_>::from_iter(listed(&is_ours).into_iter().flat_map(ids_of));
 
         // The slots that go take their chains with them, but only after other chains need those drives.
-        let mut surplus = Vec::from_iter(
-            listed(&is_stale).into_iter().flat_map(|own| &own.components).filter(|own| is_pushed(own, &our_ids)),
-        );
+        let mut surplus =
+            Vec::from_iter(listed(&is_stale).into_iter().flat_map(|own| &own.components).filter(|own| is_marked(own)));
         let handles = HashMap::<_, _>::from_iter(
             plan.slots.iter().zip(&winners).filter_map(|(slot, own)| Some((slot.handle(), all[(*own)?].id.as_str()))),
         );
         let find = |(planned, winner): (&Slot, &Option<usize>)| {
             let slot = &all[(*winner)?];
-            let mut free = Vec::from_iter(
-                slot.components.iter().filter(|own| !OF_NODES.contains(&own.kind.as_str()) || is_pushed(own, &our_ids)),
-            );
+            let mut free =
+                Vec::from_iter(slot.components.iter().filter(|own| {
+                    !OF_NODES.contains(&own.kind.as_str()) || is_marked(own) || is_on_ours(own, &our_ids)
+                }));
+            free.sort_by_key(|own| !is_marked(own));
             let take = |wanted: &crate::resonite::plan::Component| {
                 let identity = identity(&wanted.members).map(|own| handles.get(own).copied().unwrap_or(own));
                 let is_it = |own: &&WorldComponent| {
@@ -86,9 +96,7 @@ impl<'a> Matching<'a> {
                 free.iter().position(is_it).map(|at| free.remove(at))
             };
             let components = planned.components.iter().map(take).collect();
-            surplus.extend(
-                free.into_iter().filter(|own| OF_NODES.contains(&own.kind.as_str()) || spoilt.contains(&own.id)),
-            );
+            surplus.extend(free.into_iter().filter(|own| is_marked(own) || spoilt.contains(&own.id)));
             Some(Found {
                 slot,
                 own_parent: slot.parent.filter(|&own| is_ours(own)).map(|own| all[own].id.as_str()),
@@ -101,6 +109,28 @@ impl<'a> Matching<'a> {
             kept: listed(&|own| is_stale(own) && holds_foreign[own]),
             surplus,
         }
+    }
+}
+
+impl Matching<'_> {
+    /// The first bone of the world's rig that this plan would replace. Resonite's IK is tied to the slots that it was set up on.
+    pub fn replaced_bone<'a>(&self, plan: &'a Plan) -> Option<&'a str> {
+        let at = plan.slots[0].components.iter().position(|own| short_type(&own.component_type) == "BipedRig")?;
+        let before = &self.slots[0].as_ref()?.components[at]?.members.get("Bones")?["elements"];
+        let id_of = |handle: &Value| {
+            plan.slots
+                .iter()
+                .zip(&self.slots)
+                .find(|(own, _)| *handle == own.handle())?
+                .1
+                .as_ref()
+                .map(|own| own.slot.id.as_str())
+        };
+        let mut bones = plan.slots[0].components[at].members["Bones"]["elements"].as_object()?.iter();
+        let replaced = bones.find(|(name, own)| {
+            before[*name]["targetId"].as_str().is_some_and(|old| Some(old) != id_of(&own["targetId"]))
+        });
+        replaced.map(|(name, _)| name.as_str())
     }
 }
 
@@ -117,8 +147,13 @@ fn identity(members: &Map<String, Value>) -> Option<&str> {
         .or_else(|| bones(members).next())
 }
 
-/// Whether it is a renderer of our mesh or a chain of our bones, and not one that the user has added.
-fn is_pushed(component: &WorldComponent, our_ids: &HashSet<&str>) -> bool {
+fn is_marked(component: &WorldComponent) -> bool {
+    OF_NODES.contains(&component.kind.as_str())
+        && component.members.get("UpdateOrder").is_some_and(|own| own["value"] == MARK)
+}
+
+/// Whether it is a renderer of our mesh or a chain of our bones. DigitalHeaven's own pushes have no mark.
+fn is_on_ours(component: &WorldComponent, our_ids: &HashSet<&str>) -> bool {
     let mesh = component.members.get("Mesh").and_then(|own| own["targetId"].as_str());
     OF_NODES.contains(&component.kind.as_str())
         && mesh.into_iter().chain(bones(&component.members)).all(|id| our_ids.contains(id))

@@ -145,7 +145,7 @@ impl Batch {
             (facts.landing.0.into(), facts.landing.1.into())
         };
         let parent = slot.parent.map_or("Root", |own| &self.ids[&plan.slots[own].handle()]);
-        let mut data = json!({ "id": self.ids[&slot.handle()], "scale": { "value": axes(&slot.scale) }, "isActive": { "value": slot.is_active } });
+        let mut data = json!({ "id": self.ids[&slot.handle()], "scale": { "value": axes(&slot.scale) } });
         for (at, (field, value)) in
             [("position", axes(&position)), ("rotation", axes(&rotation))].into_iter().enumerate()
         {
@@ -159,6 +159,7 @@ impl Batch {
             data["parent"] = json!({ "targetId": parent });
         }
         if found.is_none() {
+            data["isActive"] = json!({ "value": slot.is_active });
             (data["name"], data["tag"]) =
                 (json!({ "value": slot.name }), json!({ "value": tag_of(&plan.barcode, &slot.key) }));
         }

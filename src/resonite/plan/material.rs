@@ -35,7 +35,10 @@ impl Planner<'_> {
             return known.clone();
         }
         let file = files.iter().find(|own| own.has_extension("dh-mat") && Some(own.to_string()) == material.file);
-        let names = file.map_or(vec![material.name.as_str()], |own| vec![own.path(), own.name(), own.stem()]);
+        // One that cannot be read is named by its path.
+        let path = file.map_or(material.name.as_str(), File::path);
+        let name = path.rsplit(['/', ':']).next().filter(|own| own.ends_with(".dh-mat")).unwrap_or(path);
+        let names = [path, name, name.trim_end_matches(".dh-mat")];
         let chosen = self.override_of(Overridden::Material, &names);
         let is_clear = matches!(material.shading, Shading::Water | Shading::Glass);
         let own = match material.shading {
@@ -101,7 +104,11 @@ impl Planner<'_> {
         losses.into_iter().for_each(|(applies, loss)| {
             self.note(applies, format!("{subject}: {loss}"), "check it in Resonite, and tune it under `materials`")
         });
-        let handle = self.add_asset(&material.name, component, None);
+        // It keeps its slot through edits. One that loses an override is made anew, since only that resets a field.
+        let identity =
+            serde_json::json!([names[0], component.component_type, Vec::from_iter(component.overrides.keys())]);
+        let slot = self.add_slot(&super::asset_key(&identity), &material.name, Some(self.assets));
+        let handle = self.add_component(slot, component);
         self.materials.insert(material.clone(), handle.clone());
         handle
     }
@@ -114,8 +121,8 @@ impl Planner<'_> {
             ("Sidedness", choice(if material.double_sided { "Double" } else { "Front" })),
             ("UseVertexColors", switch(false)),
         ]);
-        let map = material.base_color_map.as_ref().map(|own| ("Texture".to_owned(), self.texture(own, Role::Color)));
-        members.into_iter().chain(placing("Texture", material.base_uv_transform)).chain(map).collect()
+        let map = ("Texture".to_owned(), self.texture_or_none(material.base_color_map.as_ref(), Role::Color));
+        members.into_iter().chain(placing("Texture", material.base_uv_transform)).chain([map]).collect()
     }
 
     fn physical(&mut self, material: &Material, is_dual_sided: bool) -> Members {
@@ -144,7 +151,7 @@ impl Planner<'_> {
         });
         let names = ["AlbedoTexture", "NormalMap", "MetallicMap", "EmissiveMap", "OcclusionMap"];
         for (name, (map, role)) in names.into_iter().zip(maps(material, metal, material.emission_map.clone())) {
-            members.extend(map.map(|own| (name.to_owned(), self.texture(&own, role))));
+            members.push((name.to_owned(), self.texture_or_none(map.as_ref(), role)));
         }
         members
     }
@@ -169,14 +176,10 @@ impl Planner<'_> {
         for (name, (map, role)) in names.into_iter().zip(maps(material, metal, material.emission_map.clone().or(white)))
         {
             members.extend(map.iter().flat_map(|own| placing(name, own.sampling.transform)));
-            members.extend(map.map(|own| (name.to_owned(), self.texture(&own, role))));
+            members.push((name.to_owned(), self.texture_or_none(map.as_ref(), role)));
         }
-        if let Some(matcap) = &material.matcap {
-            members.extend(named([
-                ("Matcap", self.texture(matcap, Role::Color)),
-                ("MatcapTint", color(material.toon.matcap_color.extend(1.0))),
-            ]));
-        }
+        let matcap = self.texture_or_none(material.matcap.as_ref(), Role::Color);
+        members.extend(named([("Matcap", matcap), ("MatcapTint", color(material.toon.matcap_color.extend(1.0)))]));
         members
     }
 }

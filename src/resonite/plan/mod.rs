@@ -28,6 +28,8 @@ use crate::scene::{Material, Scene, Shared, Transform};
 
 pub const VARIABLE_SPACE: &str = "DigitalHeaven";
 pub const HASH_VARIABLE: &str = "DigitalHeaven/contentHash";
+/// The `UpdateOrder` of each pushed renderer and chain, by which an update tells it from one that the user has added.
+pub const MARK: i64 = 68;
 const ROOT: usize = 0;
 
 #[derive(Serialize)]
@@ -102,6 +104,14 @@ impl Component {
         let members = members.into_iter().map(|(name, own)| (name.to_owned(), own)).collect();
         Self { component_type: full_type(name), members, overrides: Map::new() }
     }
+}
+
+fn asset_key(identity: &Value) -> String {
+    format!(":asset/{:016x}", xxhash_rust::xxh3::xxh3_64(identity.to_string().as_bytes()))
+}
+
+fn mark() -> (&'static str, Value) {
+    ("UpdateOrder", member::typed("int", MARK))
 }
 
 impl Slot {
@@ -203,12 +213,11 @@ impl Planner<'_> {
     }
 
     /// Gives its provider's handle. Equal assets share a slot, whose key is a hash of them.
-    fn add_asset(&mut self, name: &str, provider: Component, upload: Option<(Upload, u64)>) -> String {
-        let content = json!([provider, upload.as_ref().map(|(_, hash)| hash)]).to_string();
-        let key = format!(":asset/{:016x}", xxhash_rust::xxh3::xxh3_64(content.as_bytes()));
+    fn add_asset(&mut self, name: &str, provider: Component, upload: Upload, hash: u64) -> String {
+        let key = asset_key(&json!([provider, hash]));
         if !self.keys.contains_key(&key) {
             let slot = self.add_slot(&key, name, Some(self.assets));
-            self.slots[slot].upload = upload.map(|(own, _)| own);
+            self.slots[slot].upload = Some(upload);
             self.add_component(slot, provider);
         }
         format!("#{key}#0")
@@ -279,8 +288,9 @@ impl Planner<'_> {
         let bones = Vec::from_iter(raw.bones().map(|own| reference(self.slots[self.node_slots[own]].handle())));
         let is_skinned = !bones.is_empty() || !weights.is_empty();
         let hash = raw.hash();
-        let provider = self.add_asset(name, Component::new("StaticMesh", []), Some((Upload::Mesh(raw), hash)));
+        let provider = self.add_asset(name, Component::new("StaticMesh", []), Upload::Mesh(raw), hash);
         let shared = [
+            mark(),
             ("Enabled", member::switch(!mesh.is_disabled)),
             ("Mesh", reference(provider)),
             ("Materials", list(materials)),

@@ -58,6 +58,7 @@ impl Planner<'_> {
             json!({ "$type": "syncObject", "members": members })
         };
         let members = [
+            super::mark(),
             ("Elasticity", mean(|own| own.stiffness)),
             ("Damping", mean(|own| own.damping)),
             ("Inertia", float(*immobile)),

@@ -73,8 +73,9 @@ impl RawTexture {
 }
 
 impl Planner<'_> {
-    /// A reference to its provider.
-    pub(super) fn texture(&mut self, texture: &Texture, role: Role) -> Value {
+    /// A reference to its provider. One to nothing clears whatever an earlier push put there.
+    pub(super) fn texture_or_none(&mut self, texture: Option<&Texture>, role: Role) -> Value {
+        let Some(texture) = texture else { return reference(Value::Null) };
         let sampler = texture.sampling.sampler;
         let raw = RawTexture { texture: texture.clone(), role, most_side: self.settings.max_texture_size.get() };
         let [wrap_u, wrap_v] = sampler.wrap.map(|own| choice(&format!("{own:?}")));
@@ -86,6 +87,6 @@ impl Planner<'_> {
             ("PreferredProfile", typed("enum?", raw.profile())),
         ];
         let (name, hash) = (texture.lanes.iter().find_map(Lane::image).map_or("Texture", |own| &own.name), raw.hash());
-        reference(self.add_asset(name, Component::new("StaticTexture2D", members), Some((Upload::Texture(raw), hash))))
+        reference(self.add_asset(name, Component::new("StaticTexture2D", members), Upload::Texture(raw), hash))
     }
 }

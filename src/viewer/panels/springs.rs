@@ -134,8 +134,8 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
 /// Exporters put long ids around a bone's own name.
 fn without_ids(name: &str) -> String {
     let is_id =
-        |word: &&str| word.len() > 16 && word.bytes().all(|own| own.is_ascii_hexdigit() || b"-_".contains(&own));
-    name.split_inclusive(['-', '_']).map(|word| Some(word).filter(|own| !is_id(own)).unwrap_or("…")).collect()
+        |word: &&str| word.len() > 8 && word.bytes().all(|own| own.is_ascii_hexdigit() || b"-_.".contains(&own));
+    name.split_inclusive(['-', '_', '.']).map(|word| Some(word).filter(|own| !is_id(own)).unwrap_or("…")).collect()
 }
 
 impl Setting {

@@ -95,8 +95,8 @@ fn an_update_keeps_ids_and_leaves_alone_what_is_not_its_own() {
     push(&folder, &session, "").expect(0, &[]);
     let mut world = session.world();
     let horn = world.slot("Horn")["id"].as_str().unwrap().to_owned();
-    let ring = world.add_plain("My ring", &horn, None);
-    let bone = json!({ "id": "mine", "members": { "BoneSlot": { "targetId": ring } } });
+    world.add_plain("My ring", &horn, None);
+    let bone = json!({ "id": "mine", "members": { "BoneSlot": { "targetId": world.slot("LeftEye")["id"] } } });
     let (head, chain) = (
         world.slot("Head"),
         json!({ "componentType": "FrooxEngine.DynamicBoneChain", "members": { "Bones": { "elements": [bone] } } }),
@@ -111,6 +111,7 @@ fn an_update_keeps_ids_and_leaves_alone_what_is_not_its_own() {
     };
     let (before, face, uploads) =
         (untouched(&world), world.slot("Face")["components"][0]["id"].clone(), world.imports.len());
+    let fur_slot = world.slot("fur")["id"].clone();
     drop(world);
 
     folder.write("fur.dh-mat", r##"{ "tint": "#0000ff" }"##);
@@ -122,7 +123,15 @@ fn an_update_keeps_ids_and_leaves_alone_what_is_not_its_own() {
     assert_eq!(world.slot("Head")["parent"]["targetId"], world.slot("Neck")["id"]);
     assert!(world.slots.iter().all(|own| own["name"]["value"] != "Head Hide"));
     let [fur] = &world.members("PBS_Metallic")[..] else { panic!("an old material is left") };
-    assert_eq!(fur["AlbedoColor"]["value"]["r"], 0);
+    assert_eq!((&fur["AlbedoColor"]["value"]["r"], &world.slot("fur")["id"]), (&json!(0), &fur_slot));
+    let slots = world.slots.clone();
+    drop(world);
+
+    let mut renamed = fox(&["Smile", "Frown"], false);
+    renamed.json["nodes"][0]["name"] = json!("Rig");
+    folder.write("model.glb", renamed.glb());
+    push(&folder, &session, "").expect(2, &["error[refused]", "--new"]);
+    assert!(session.world().slots == slots);
 }
 
 #[test]
