@@ -14,21 +14,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Only [`render`], and the modules that call it, need a graphics adapter. `docs/architecture.md` has the order in
-//! which the modules depend on each other.
+//! | To | Use | As in `examples/` |
+//! |---|---|---|
+//! | Draw | [`Input`] or [`Contents`], a [`Shot`], [`Stager`], [`Renderer`] and [`output::save`] | `render-pallet.rs` |
+//! | Move an avatar, with no GPU | [`Input::load`] and [`animate::Animator`] | `step-avatar.rs` |
+//! | Compare with goldens | [`golden::Suite`] and [`golden::Runner`] | `golden-test.rs` |
+//! | Find faults, with no GPU | [`check::check`] | |
+//!
+//! Every failure is a [`Diagnostic`], with the file, the cause and a remedy. Only [`render`], and the modules that call
+//! it, need a graphics adapter. The modules that are left out of these pages serve the binary and its tests, and change
+//! without notice.
 
 pub mod animate;
+#[doc(hidden)]
 pub mod author;
+#[doc(hidden)]
 pub mod avatar;
 pub mod check;
+#[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod color;
 pub mod diagnostic;
+#[doc(hidden)]
 pub mod environment;
 pub mod golden;
+#[doc(hidden)]
 pub mod import;
 mod limits;
 pub mod output;
+#[doc(hidden)]
 pub mod pallet;
 pub mod profile;
 pub mod render;
@@ -38,8 +53,10 @@ pub mod scene;
 pub mod shot;
 pub mod source;
 pub mod stage;
+#[doc(hidden)]
 pub mod texels;
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
 pub mod viewer;
 
 pub use self::diagnostic::{Code, Diagnostic, Diagnostics, Result};

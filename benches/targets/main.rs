@@ -74,11 +74,9 @@ fn main() {
         started.elapsed().as_nanos() as f64 / (1000 * spring_rig::CHAINS * spring_rig::JOINTS) as f64
     }));
     peers.row("A spring joint-step", (joint_step_ns, "ns"), ["springs", "ns_per_joint_step"], None, 20.0);
-    own_row(
-        "CPU work in a frame of 100 walking demo avatars",
-        &format!("{:.0} ms", scaling::crowd_cpu_ms(&bench)),
-        "under 4 ms",
-    );
+    let [cpu_ms, frame_ms] = scaling::crowd_ms(&bench);
+    own_row("CPU work in a frame of 100 walking demo avatars", &format!("{cpu_ms:.1} ms"), "under 4 ms");
+    own_row("A 1080p frame of the demo map with them", &format!("{frame_ms:.1} ms"), "under 4 ms on a GPU");
     for (what, [time, memory]) in scaling::tenfold(&bench) {
         own_row(
             &format!("Ten times the {what}"),

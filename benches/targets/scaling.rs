@@ -9,22 +9,25 @@ use crate::gltf_writer::GltfWriter;
 use crate::process::Bench;
 
 /// `count` entities, in rows a metre apart.
-fn field(object: &str, count: usize) -> String {
+fn field(object: &str, count: usize) -> Value {
     let side = count.isqrt();
     let place = |at: usize| json!({ "$type": "dh.instance", "object": object, "position": [at % side, 0, at / side] });
-    json!({ "entities": Value::from_iter((0..count).map(place)) }).to_string()
+    json!({ "entities": Value::from_iter((0..count).map(place)) })
 }
 
-pub fn crowd_cpu_ms(bench: &Bench) -> f64 {
-    Source::demo()
-        .files()
-        .unwrap()
-        .iter()
-        .for_each(|file| bench.write(&format!("fair/{}", file.path()), file.read().unwrap()));
-    bench.write("fair/crowd.dh-map", field("avatar.dh-avatar", 100));
-    let words =
-        ["bench", "fair/crowd.dh-map", "--animation=walk", "--frames=5", "--size=160x90", "--shadows=off", "--json"];
-    bench.run(&words).json()["cpuFrameMs"].as_f64().unwrap()
+/// A frame of 100 walking avatars: the CPU's milliseconds with them alone, and those of all of it in the demo map.
+pub fn crowd_ms(bench: &Bench) -> [f64; 2] {
+    for file in Source::demo().files().unwrap() {
+        bench.write(&format!("fair/{}", file.path()), file.read().unwrap());
+    }
+    bench.write("fair/crowd.dh-map", field("avatar.dh-avatar", 100).to_string());
+    let mut in_cove = field("avatar.dh-avatar", 100);
+    in_cove["inherits"] = json!("cove.dh-map");
+    bench.write("fair/fair.dh-map", in_cove.to_string());
+    let time = |map: &str, size: &str, key: &str| {
+        bench.run(&["bench", map, "--animation=walk", "--frames=9", size, "--json"]).json()[key].as_f64().unwrap()
+    };
+    [time("fair/crowd.dh-map", "--size=160x90", "cpuFrameMs"), time("fair/fair.dh-map", "--size=1920x1080", "frameMs")]
 }
 
 /// A row of balls, each a mesh of its own, and with `has_textures` each with its own image of 1024 × 1024.
@@ -87,7 +90,7 @@ pub fn tenfold(bench: &Bench) -> [(&'static str, [f64; 2]); 5] {
         (
             "instances",
             ratios(&["render", "p/a.dh-map", "-o", "out.png"], &|times| {
-                bench.write("p/a.dh-map", field("ball.dh-obj", 2000 * times))
+                bench.write("p/a.dh-map", field("ball.dh-obj", 2000 * times).to_string())
             }),
         ),
         (

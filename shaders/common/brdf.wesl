@@ -11,7 +11,12 @@
 //   indirect           the response to the environment
 //   transparent        the premultiplied colour of a surface that keeps its reflections
 
-import package::common::math::{PI, pow5, square};
+import package::common::math::{PI, largest, pow5, square};
+
+// A non-metal has a reflectance of its own. In Unity's pipelines that is the specular setup.
+override HAS_SPECULAR = false;
+
+const PLAIN_SPECULAR = vec4f(0.04, 0.04, 0.04, 1.0);
 
 // A point of a surface, ready to be lit.
 struct Point {
@@ -23,6 +28,8 @@ struct Point {
     occlusion: f32,
     // From `read_fgd`, in the profiles that use the table.
     fgd: vec3f,
+    // What a non-metal reflects head on, and in w a scale for its reflection at every angle.
+    specular: vec4f,
 }
 
 struct Response {
@@ -90,8 +97,9 @@ struct Reflectance {
 }
 
 fn unity_reflectance(point: Point, dielectric_f0: f32) -> Reflectance {
-    let share = (1.0 - dielectric_f0) * (1.0 - point.metallic);
-    let f0 = mix(vec3f(dielectric_f0), point.color, point.metallic);
+    let dielectric = select(vec3f(dielectric_f0), point.specular.rgb, HAS_SPECULAR);
+    let share = (1.0 - largest(dielectric)) * (1.0 - point.metallic);
+    let f0 = mix(dielectric, point.color, point.metallic);
     return Reflectance(point.color * share, f0, share, saturate(2.0 - point.perceptual_roughness - share));
 }
 

@@ -16,6 +16,7 @@ override HAS_DETAIL_NORMAL = false;
 override HAS_DETAIL_MASK = false;
 override HAS_MATCAP = false;
 override HAS_MATCAP_MASK = false;
+override HAS_TRANSMISSION = false;
 override MASK_HOLDS_OCCLUSION = false;
 // How the surface blends. With neither it is opaque.
 override FADES = false;
@@ -24,7 +25,21 @@ override KEEPS_REFLECTIONS = false;
 struct UvTransform {
     // The two columns of the linear part.
     axes: vec4f,
+    // In z, which of the first five maps one of the finish's follows.
     offset: vec4f,
+}
+
+// As `src/scene/finish.rs` describes them.
+struct FinishFactors {
+    reflectance: vec3f,
+    specular: f32,
+    absorption: vec3f,
+    transmission: f32,
+    sheen: vec4f,
+    thickness: f32,
+    coat: f32,
+    coat_roughness: f32,
+    coat_normal_scale: f32,
 }
 
 // MToon's numbers, as `src/scene/toon.rs` describes them.
@@ -60,9 +75,10 @@ struct Material {
     detail_scales: vec3f,
     matcap_multiplies: f32,
     ior: f32,
-    // Base, mask, occlusion, normal and emission; then from the base map's UVs to the detail maps'.
-    uv_transforms: array<UvTransform, 6>,
+    // Base, mask, occlusion, normal and emission; then from the base map's UVs to the detail maps'; then the finish's.
+    uv_transforms: array<UvTransform, 11>,
     toon: Toon,
+    finish: FinishFactors,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;

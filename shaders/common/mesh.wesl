@@ -1,7 +1,7 @@
 // The vertex stage that the forward and shadow passes share. A variant carries only the attributes that it uses.
 
-import package::common::frame::frame;
-import package::common::material::transform_uv;
+import package::common::frame::{frame, joint_rows};
+import package::common::material::{HAS_TRANSMISSION, material, transform_uv};
 import package::common::math::{largest, unit_or};
 import package::common::veil::apparent;
 
@@ -22,6 +22,9 @@ struct Vertex {
     @if(SEPARATE_UVS) @location(10) occlusion_uv: vec2f,
     @if(SEPARATE_UVS) @location(11) normal_uv: vec2f,
     @if(SEPARATE_UVS) @location(12) emission_uv: vec2f,
+    @if(SKINNED) @location(13) first_joint: u32,
+    @if(SKINNED) @location(14) joints: vec4u,
+    @if(SKINNED) @location(15) weights: vec4f,
 }
 
 struct Varyings {
@@ -40,9 +43,26 @@ struct Varyings {
     @if(GLASS) @location(10) thickness_m: f32,
 }
 
+// Takes the mesh's space to the world's.
+fn matrix_of(in: Vertex) -> mat4x3f {
+    let placed = mat4x3f(in.x_axis, in.y_axis, in.z_axis, in.origin.xyz);
+    @if(!SKINNED) return placed;
+    @if(SKINNED) {
+        // As `skin` in `src/animate/deform.rs`: a vertex with no weight follows the first joint.
+        let given = max(in.weights, vec4f(0.0));
+        let total = dot(given, vec4f(1.0));
+        let shares = select(vec4f(1.0, 0.0, 0.0, 0.0), given / total, total > 0.0);
+        let at = in.first_joint + select(vec4u(0u), in.joints, given > vec4f(0.0));
+        let rows = joint_rows[at.x] * shares.x + joint_rows[at.y] * shares.y + joint_rows[at.z] * shares.z
+            + joint_rows[at.w] * shares.w;
+        return placed * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
+    }
+}
+
 fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
-    let linear = mat3x3f(in.x_axis, in.y_axis, in.z_axis);
-    let relative = linear * in.position + (in.origin.xyz - frame.eye);
+    let world_from_mesh = matrix_of(in);
+    let linear = mat3x3f(world_from_mesh[0], world_from_mesh[1], world_from_mesh[2]);
+    let relative = linear * in.position + (world_from_mesh[3] - frame.eye);
     var out: Varyings;
     out.clip = clip_from_relative * vec4f(apparent(relative), 1.0);
     @if(!DEPTH_ONLY) {
@@ -50,7 +70,7 @@ fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
     }
 
     // Brought near unit scale, so that products of its axes neither vanish nor overflow.
-    let axes = linear * (1.0 / largest(abs(in.x_axis) + abs(in.y_axis) + abs(in.z_axis)));
+    let axes = linear * (1.0 / largest(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
     @if(NORMALS) {
@@ -61,7 +81,8 @@ fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
         out.tangent = vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness);
     }
     @if(GLASS) {
-        out.thickness_m = in.origin.w;
+        let scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
+        out.thickness_m = select(in.origin.w, scale * material.finish.thickness, HAS_TRANSMISSION);
     }
     @if(COLORS) {
         out.color = in.color;

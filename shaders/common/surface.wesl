@@ -62,15 +62,20 @@ fn surface_normal(axes: Axes, is_front: bool) -> vec3f {
     return normalize(select(back_normal(vec3f(0.0), axes.normal), axes.normal, is_front));
 }
 
-fn mapped_normal(axes: Axes, uvs: Uvs, detail_mask: f32, is_front: bool) -> vec3f {
+// The shading normal for a vector in tangent space.
+fn tilted_normal(axes: Axes, mapped: vec3f, is_front: bool) -> vec3f {
     var tilt = vec3f(0.0);
     var upright = axes.normal;
     @if(TANGENTS) {
-        let mapped = read_tangent_normal(uvs, detail_mask);
         tilt = mapped.x * axes.tangent + mapped.y * axes.bitangent;
         upright *= mapped.z;
     }
     return unit_or(select(back_normal(tilt, upright), tilt + upright, is_front), surface_normal(axes, is_front));
+}
+
+fn mapped_normal(axes: Axes, uvs: Uvs, detail_mask: f32, is_front: bool) -> vec3f {
+    @if(TANGENTS) return tilted_normal(axes, read_tangent_normal(uvs, detail_mask), is_front);
+    @if(!TANGENTS) return tilted_normal(axes, vec3f(0.0, 0.0, 1.0), is_front);
 }
 
 // With `is_lit_as_front`, a back face asks about its front, unless that would let the sun through a wall.

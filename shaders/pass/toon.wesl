@@ -1,6 +1,6 @@
 // MToon 1.0, and with OUTLINE its outline: the back faces of the mesh, pushed out along its normals.
 
-import package::common::brdf::Point;
+import package::common::brdf::{PLAIN_SPECULAR, Point};
 import package::common::environment::ambient;
 import package::common::frame::{frame, pixel_m};
 import package::common::lamps::{arriving, lights_near};
@@ -111,7 +111,7 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
     let sunlight = sunlight_at(receiver);
     let emission = read_emission(uvs);
     if DEBUG {
-        let point = Point(normal, axes.to_eye, base.rgb, 0.0, 1.0, 1.0, vec3f(0.0));
+        let point = Point(normal, axes.to_eye, base.rgb, 0.0, 1.0, 1.0, vec3f(0.0), PLAIN_SPECULAR);
         return pixel(debug_color(point, emission, uvs.base, in.relative, sunlight), base.a, in.relative);
     }
 

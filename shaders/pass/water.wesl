@@ -4,7 +4,7 @@
 import package::common::beyond::{
     Sight, exit_m, light_beyond, light_mirrored, pool, shift_by, sight_at, straight_sight, sunk_m,
 };
-import package::common::brdf::{Point, ggx_distribution, smith_visibility};
+import package::common::brdf::{PLAIN_SPECULAR, Point, ggx_distribution, smith_visibility};
 import package::common::environment::reflection;
 import package::common::foam::foam_cover;
 import package::common::frame::frame;
@@ -155,7 +155,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     upper.rounded *= 1.0 - 2.0 * pool.is_under;
     let sunlight = sunlight_at(upper);
     if DEBUG {
-        let point = Point(normal, axes.to_eye, exp(-pool.water.extinction), 0.0, sqrt(face.alpha), 1.0, vec3f(0.0));
+        let point = Point(normal, axes.to_eye, exp(-pool.water.extinction), 0.0, sqrt(face.alpha), 1.0, vec3f(0.0), PLAIN_SPECULAR);
         return pixel(debug_color(point, vec3f(0.0), vec2f(0.0), in.relative, sunlight), 1.0, in.relative);
     }
     var lit = Lit(pool.sky_light, vec3f(0.0), pool.sky_light);

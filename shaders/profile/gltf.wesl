@@ -3,9 +3,7 @@
 import package::common::brdf::{
     DETAIL_GAIN, Point, Response, ggx_distribution, mirror_ray, range_window, schlick_fresnel, smith_visibility, whiteout,
 };
-import package::common::math::{PI, square, unit_or};
-
-const DIELECTRIC_F0 = vec3f(0.04);
+import package::common::math::{PI, largest, square, unit_or};
 
 fn tangent_normal(texel: vec4f, scale: f32) -> vec3f {
     return (2.0 * texel.rgb - 1.0) * vec3f(scale, scale, 1.0);
@@ -41,9 +39,9 @@ fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {
     let distribution = ggx_distribution(saturate(dot(point.normal, half)), alpha, 0.0);
     let lobe = distribution * smith_visibility(n_dot_l, n_dot_v, alpha, alpha);
 
-    let dielectric = schlick_fresnel(DIELECTRIC_F0, v_dot_h);
+    let dielectric = point.specular.w * schlick_fresnel(point.specular.rgb, v_dot_h);
     let fresnel = mix(dielectric, schlick_fresnel(point.color, v_dot_h), point.metallic);
-    return Response(point.color * (1.0 - dielectric) * ((1.0 - point.metallic) * n_dot_l / PI), fresnel * (lobe * n_dot_l));
+    return Response(point.color * (1.0 - largest(dielectric)) * ((1.0 - point.metallic) * n_dot_l / PI), fresnel * (lobe * n_dot_l));
 }
 
 // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers, 2014).
@@ -80,11 +78,12 @@ fn specular_occlusion(point: Point) -> f32 {
 }
 
 fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {
-    let dielectric = specular_albedo(DIELECTRIC_F0, point.fgd);
+    let unscaled = specular_albedo(point.specular.rgb, point.fgd);
+    let dielectric = Albedo(unscaled.single * point.specular.w, unscaled.multiple * point.specular.w);
     let metal = specular_albedo(saturate(point.color), point.fgd);
     let single = mix(dielectric.single, metal.single, point.metallic);
     let multiple = mix(dielectric.multiple, metal.multiple, point.metallic);
-    let diffuse = point.color * (1.0 - point.metallic) * (1.0 - dielectric.single - dielectric.multiple);
+    let diffuse = point.color * (1.0 - point.metallic) * (1.0 - largest(dielectric.single + dielectric.multiple));
 
     let scattered = ambient * point.occlusion;
     return Response(diffuse * scattered, single * reflection * specular_occlusion(point) + multiple * scattered);

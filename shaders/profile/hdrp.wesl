@@ -1,10 +1,10 @@
 // Unity's HDRP/Lit: the Standard material type, forward, with Specular Fade off and exposure fixed at 1.
 
 import package::common::brdf::{
-    Point, Response, burley_diffuse, ggx_distribution, mirror_ray, range_window, schlick_fresnel,
+    HAS_SPECULAR, Point, Response, burley_diffuse, ggx_distribution, mirror_ray, range_window, schlick_fresnel,
     smith_visibility, unity_normal_xy,
 };
-import package::common::math::{PI, square};
+import package::common::math::{PI, largest, square};
 
 const SUN_DIAMETER_DEGREES = 0.5;
 const LAMP_RADIUS_M = 0.025;
@@ -37,7 +37,11 @@ fn falloff(distance_squared: f32, reach: f32) -> f32 {
 }
 
 fn f0_of(point: Point) -> vec3f {
-    return mix(vec3f(0.04), point.color, point.metallic);
+    return mix(point.specular.rgb, point.color, point.metallic);
+}
+
+fn diffuse_of(point: Point) -> vec3f {
+    return point.color * (1.0 - select(point.metallic, largest(point.specular.rgb), HAS_SPECULAR));
 }
 
 // Puts back the energy that single scattering loses (Turquin, 2019).
@@ -77,7 +81,7 @@ fn direct(point: Point, to_light: vec3f, is_sun: bool) -> Response {
     let diffuse = burley_diffuse(f90, n_dot_l, n_dot_v) / (1.03571 * PI);
     let lobe = ggx_distribution(n_dot_h, alpha, 1e-30) * smith_visibility(n_dot_l, n_dot_v, own_alpha, alpha);
     let specular = multiple_scattering_gain(point) * schlick_fresnel(f0_of(point), l_dot_h);
-    return Response(point.color * ((1.0 - point.metallic) * diffuse * n_dot_l), specular * (lobe * n_dot_l));
+    return Response(diffuse_of(point) * (diffuse * n_dot_l), specular * (lobe * n_dot_l));
 }
 
 // A rough lobe leans towards the normal, except at the very roughest, where that would look too flat.
@@ -103,7 +107,7 @@ fn multiple_bounce(x: f32, albedo: vec3f) -> vec3f {
 
 fn indirect(point: Point, ambient: vec3f, reflection: vec3f) -> Response {
     let f0 = f0_of(point);
-    let diffuse = point.color * (1.0 - point.metallic);
+    let diffuse = diffuse_of(point);
     let n_dot_v = max(dot(point.normal, point.to_eye), 1e-4);
     let unblocked = lagarde_specular_occlusion(n_dot_v, point.occlusion, square(point.perceptual_roughness));
     let specular = mix(vec3f(point.fgd.x), vec3f(point.fgd.y), f0) * multiple_scattering_gain(point);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec4};
 
 use super::shape_normals::Smoothing;
-use crate::scene::{Geometry, Shared, Topology};
+use crate::scene::{Bounds, Geometry, Shared, Topology};
 
 /// The lists of a geometry that a pose changes. One that is empty is as the geometry has it.
 #[derive(Debug, Default)]
@@ -33,11 +33,48 @@ pub struct Deformer {
     smoothing: OnceLock<Smoothing>,
     /// For each shape that has no normals of its own, once it has been used.
     normal_deltas: Vec<OnceLock<Vec<(u32, Vec3)>>>,
+    reach: OnceLock<Reach>,
+}
+
+/// Enough to bound a geometry in any pose without visiting its vertices.
+struct Reach {
+    /// Each joint that moves a vertex, and the box around those that it moves.
+    joints: Vec<(usize, Bounds)>,
+    /// The farthest that each shape moves a vertex.
+    shapes: Vec<f32>,
+}
+
+impl Reach {
+    fn of(geometry: &Geometry) -> Self {
+        let mut boxes = vec![Bounds::EMPTY; geometry.joints_needed().max(1)];
+        for (vertex, &position) in geometry.positions.iter().enumerate() {
+            let stray = geometry.weights(vertex).next().is_none().then_some(0);
+            for joint in geometry.weights(vertex).map(|(joint, _)| joint).chain(stray) {
+                boxes[joint] = boxes[joint].union(Bounds::around([position]));
+            }
+        }
+        let shapes = geometry.morph_targets.iter().map(|target| target.deltas.iter().map(|own| own.position.length()));
+        Self {
+            joints: boxes.into_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).collect(),
+            shapes: shapes.map(|lengths| lengths.fold(0.0, f32::max)).collect(),
+        }
+    }
 }
 
 impl Deformer {
     pub fn new(source: Shared<Geometry>) -> Self {
-        Self { normal_deltas: vec![OnceLock::new(); source.morph_targets.len()], smoothing: OnceLock::new(), source }
+        let (smoothing, reach) = Default::default();
+        Self { normal_deltas: vec![OnceLock::new(); source.morph_targets.len()], smoothing, reach, source }
+    }
+
+    /// A box that holds the skinned vertices, loosely. `None` if a joint is mirrored or is not finite.
+    pub fn loose_bounds(&self, weights: &[f32], joints: &[Affine3A]) -> Option<Bounds> {
+        let reach = self.reach.get_or_init(|| Reach::of(&self.source));
+        let margin = reach.shapes.iter().zip(weights).map(|(length, weight)| length * weight.abs()).sum();
+        reach.joints.iter().try_fold(Bounds::EMPTY, |all, &(joint, own)| {
+            let moved = own.grown(margin).transformed(&joints[joint]);
+            (joints[joint].matrix3.determinant() >= 0.0 && moved.size().is_finite()).then(|| all.union(moved))
+        })
     }
 
     /// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
@@ -70,6 +107,13 @@ impl Deformer {
         joints.into_iter().for_each(|joints| skin(&mut deformed, source, joints));
         Some(deformed)
     }
+}
+
+/// Where a skin carries `positions`, which are a geometry's own or its morphed ones.
+pub fn skinned_positions(positions: &[Vec3], source: &Geometry, joints: &[Affine3A]) -> Vec<Vec3> {
+    let mut deformed = Deformed { positions: positions.to_vec(), ..Deformed::default() };
+    skin(&mut deformed, source, joints);
+    deformed.positions
 }
 
 fn skin(deformed: &mut Deformed, source: &Geometry, joints: &[Affine3A]) {

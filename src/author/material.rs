@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::json::{color, number, without_defaults};
 use super::{Draft, slug, toon};
+use crate::import::image_extension;
 use crate::pallet::{TextureFilter, TextureWrap, sampler_of};
 use crate::scene::{AlphaMode, Channel, ImageData, Material, Sampler, Shading, Texture, Toon};
 
@@ -16,6 +17,9 @@ const WRAPS: [(TextureWrap, &str); 3] =
 impl Draft {
     /// Gives the new file's path, or why the format cannot express the material.
     pub(super) fn add_material(&mut self, material: &Material) -> Result<String, String> {
+        if let Some(layer) = material.finish.layers().next() {
+            return Err(format!("a .dh-mat has no {layer}"));
+        }
         let Toon { shade_color, matcap_color, rim_color, outline_color, .. } = material.toon;
         if material
             .base_color
@@ -115,8 +119,7 @@ impl Draft {
             .collect();
         let stem = format!("{material}-{role}");
         if let (false, ImageData::Embedded { bytes, .. }) = (self.images.contains_key(image), &image.data) {
-            let extension = image::guess_format(bytes).map_or("tga", |format| format.extensions_str()[0]);
-            let path = self.add("textures/", &stem, extension, bytes.clone());
+            let path = self.add("textures/", &stem, image_extension(bytes), bytes.clone());
             self.images.insert(image.clone(), path);
         }
         let mut path = self.images[image].clone();

@@ -22,6 +22,7 @@ pub use self::json::number;
 use self::json::{tidy, without_defaults};
 use self::targets::Targets;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
+use crate::output::{Unfinished, write_failure};
 use crate::pallet::{MANIFEST, check_id};
 use crate::scene::{Image, Part, Scene, Shared};
 use crate::stage::Asset;
@@ -127,17 +128,13 @@ impl Draft {
             );
             return Err(error.in_file(path.display()));
         }
-        let mut written = Vec::new();
+        let mut unfinished = Unfinished::default();
         for (path, contents) in self.files.iter().map(|(path, contents)| (folder.join(path), contents)) {
-            let created =
-                fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::File::create_new(&path));
-            if let Err(error) =
-                created.inspect(|_| written.push(path.clone())).and_then(|mut file| file.write_all(contents))
-            {
-                written.iter().for_each(|path| _ = fs::remove_file(path));
-                return Err(crate::output::write_failure(&path, &error));
-            }
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| unfinished.create(&path)?.write_all(contents))
+                .map_err(|error| write_failure(&path, &error))?;
         }
+        unfinished.keep();
         Ok(())
     }
 }

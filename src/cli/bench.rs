@@ -11,6 +11,8 @@ use crate::stage::{Frame, Input, Stager};
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = "Examples:
+  palletview bench demo:map --size 1920x1080 --frames 50   The median of 50 frames")]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,

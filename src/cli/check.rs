@@ -4,6 +4,9 @@ use crate::diagnostic::{Result, Severity};
 use crate::stage::Contents;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  palletview check my-workspace                Every fault, and what each pipeline will lose
+  palletview check model.glb --deny-warnings   For CI")]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,

@@ -6,6 +6,8 @@ use crate::golden::{Flip, compare, read_picture};
 use crate::output;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  palletview diff old.png new.png -o heat.png   Exit with 1 if they differ, and show where")]
 pub struct Args {
     /// The expected image
     a: PathBuf,

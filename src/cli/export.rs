@@ -81,7 +81,8 @@ pub fn run(Platform::Resonite(args): &Platform) -> Result<Finding> {
         };
         let pushed = push(&avatar, &options, &IS_CANCELED, &|step, detail| match detail {
             None => tell(step),
-            Some(detail) => args.verbose.then(|| tell(format_args!("      {}", Printable(detail)))).unwrap_or_default(),
+            Some(detail) if args.verbose => tell(format_args!("      {}", Printable(detail))),
+            Some(_) => {}
         })?;
         print(format_args!("{}: {pushed}", Printable(&avatar.barcode))).map(|()| pushed.notes)?
     };

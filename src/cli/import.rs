@@ -6,6 +6,8 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::stage::{Input, OpenOptions};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  palletview import fox.fbx -o fox --id com.example.fox   A pallet that draws as the model does")]
 pub struct Args {
     /// A .glb, .gltf, .vrm or .fbx file
     model: PathBuf,

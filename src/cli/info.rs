@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use glam::Affine3A;
@@ -15,6 +15,9 @@ use crate::stage::{Input, Performance, Player, Posed, Stance, cameras};
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = "Examples:
+  palletview info model.glb --profile urp                        The properties that URP's shader gets
+  palletview info demo:avatar --animation walk --time 1 --json   Where each bone is")]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
@@ -30,6 +33,7 @@ struct Report<'a> {
     nodes: Vec<NodeReport<'a>>,
     physics_props: Vec<PropReport>,
     cameras: Vec<&'a str>,
+    variants: BTreeSet<&'a str>,
     lights: usize,
     shapes: BTreeMap<&'a str, f32>,
     /// Each one's length in seconds.
@@ -124,7 +128,7 @@ impl<'a> Report<'a> {
         (profiles, water): (&[Profile], WaterLook),
         diagnostics: &'a Diagnostics,
     ) -> Self {
-        let (paths, pose) = (scene.paths(), &posed.stance.pose);
+        let (paths, pose, bounds) = (scene.paths(), &posed.stance.pose, posed.tight_bounds());
         let (mut nodes, mut props) = (NodeReport::all(scene, &posed.stance, Affine3A::IDENTITY, None), Vec::new());
         let mut stances = vec![(scene, &*posed.stance)];
         for (map, (index, performance)) in scene.map.iter().cycle().zip(player.entities()) {
@@ -175,10 +179,11 @@ impl<'a> Report<'a> {
         });
         Self {
             triangles: posed.triangle_count(),
-            bounds: [("min", posed.bounds.min.into()), ("max", posed.bounds.max.into())].into(),
+            bounds: [("min", bounds.min.into()), ("max", bounds.max.into())].into(),
             nodes,
             physics_props: props,
             cameras: cameras(scene).map(|(name, ..)| name).collect(),
+            variants: scene.variant_names(),
             lights: posed.lights.len(),
             shapes,
             clips: scene.clips.iter().map(|clip| (clip.name.as_str(), clip.duration_s())).collect(),
@@ -229,6 +234,7 @@ impl fmt::Display for Report<'_> {
         };
         section(f, "Rig", self.rig.iter().map(|(bone, path)| format!("{bone:<24} {}", name(path))))?;
         section(f, "Physics props", self.physics_props.iter().map(|own| format!("{}  {:?} m", own.path, own.size)))?;
+        section(f, "Material variants", self.variants.iter().map(ToString::to_string))?;
         section(f, "Clips", self.clips.iter().map(|(name, seconds)| format!("{name}  {seconds:.2} s")))?;
         section(f, "Expressions", self.expressions.iter().map(|(name, weight)| format!("{name} = {weight}")))?;
         section(f, "Blend shapes", self.shapes.iter().map(|(name, weight)| format!("{name} = {weight}")))?;

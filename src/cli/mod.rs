@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod completions;
 mod diff;
 #[cfg(feature = "resonite")]
 mod export;
@@ -9,6 +10,7 @@ mod import;
 mod info;
 mod render;
 mod schema;
+mod signals;
 mod test;
 mod view;
 
@@ -65,6 +67,8 @@ enum Command {
     Export(export::Platform),
     /// Write JSON Schemas of the definition files, for editors
     Schema(schema::Args),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Args),
 }
 
 /// What a command reports on.
@@ -95,7 +99,14 @@ impl Finding {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    match cli.command {
+        // A push winds down in its own way.
+        #[cfg(feature = "resonite")]
+        Some(Command::Export(_)) => {}
+        _ => signals::stop_cleanly(),
+    }
     let result = match cli.command {
+        Some(Command::Completions(args)) => completions::run(&args),
         None => view::run(cli.view),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Test(args)) => test::run(&args),

@@ -12,6 +12,11 @@ use crate::stage::{Contents, Input, OpenOptions, Stage, Stager};
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = "Examples:
+  palletview render model.glb -o out.png --ground               A still, with a shadow under it
+  palletview render demo:avatar --profile all -o out.png        Built-in, URP and HDRP side by side
+  palletview render demo:avatar --turntable --fps 25 -o a.gif   One orbit
+  palletview render demo -o pictures/                           Every asset, and a contact sheet")]
 pub struct Args {
     /// Model files, pallets, workspaces, definitions, barcodes, or demo
     #[arg(required = true)]

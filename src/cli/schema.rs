@@ -5,6 +5,8 @@ use crate::diagnostic::Result;
 use crate::{output, pallet};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  palletview schema -o schemas   One file for each kind of definition")]
 pub struct Args {
     /// The folder to write <kind>.schema.json into
     #[arg(short, long, value_name = "DIR")]

@@ -7,6 +7,10 @@ use crate::output;
 use crate::stage::OpenOptions;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  palletview test my-pallet --bless           Record a golden of each asset in four profiles
+  palletview test my-pallet --report report   Compare, and write report/index.html
+  palletview test shots.jsonc --filter fox    Some shots of a suite")]
 pub struct Args {
     /// A suite file or the folder that has a shots.jsonc; or any other input, to shoot each of its assets in four profiles
     #[arg(default_value = SUITE_FILE)]

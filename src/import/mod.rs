@@ -8,7 +8,7 @@ mod tangents;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-pub use self::image::{decode_image, decode_image_bytes};
+pub use self::image::{decode_image, decode_image_bytes, image_extension};
 pub use self::tangents::Tangents;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::scene::{Image, ImageData, Material, Scene, Shared};

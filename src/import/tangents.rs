@@ -6,7 +6,7 @@ use bevy_mikktspace::TangentSpace;
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
-use crate::scene::{Geometry, Part, Scene, Shared, Topology};
+use crate::scene::{Geometry, Mesh, Part, Scene, Shared, Topology};
 
 /// What was made for the last scene, which the next may share.
 #[derive(Default)]
@@ -15,15 +15,19 @@ pub struct Tangents(HashMap<(Shared<Geometry>, usize), Shared<Geometry>>);
 impl Tangents {
     /// Gives tangents to each part whose material has a normal map. Call it once materials are final.
     pub fn add_missing(&mut self, scene: &mut Scene) {
-        let jobs: HashSet<_> = scene.parts().filter_map(job).collect();
+        let meshes = scene.with_objects().flat_map(Scene::meshes);
+        let jobs: HashSet<_> =
+            meshes.flat_map(|(_, mesh)| (0..mesh.parts.len()).filter_map(|slot| job(mesh, slot))).collect();
         let made = |job: &(Shared<Geometry>, usize)| {
             self.0.get(job).cloned().unwrap_or_else(|| Shared::new(with_tangents(&job.0, job.1)))
         };
         self.0 = jobs.par_iter().map(|job| (job.clone(), made(job))).collect();
         scene.change_all(|scene| {
-            for part in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).flat_map(|mesh| &mut mesh.parts) {
-                if let Some(job) = job(part) {
-                    part.geometry = self.0[&job].clone();
+            for mesh in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh) {
+                for slot in 0..mesh.parts.len() {
+                    if let Some(job) = job(mesh, slot) {
+                        mesh.parts[slot].geometry = self.0[&job].clone();
+                    }
                 }
             }
         });
@@ -31,8 +35,10 @@ impl Tangents {
 }
 
 /// The geometry and UV set that a part needs tangents for, if it needs any.
-fn job(Part { geometry, material }: &Part) -> Option<(Shared<Geometry>, usize)> {
-    let uv_set = material.tangent_uv_set()?;
+fn job(mesh: &Mesh, slot: usize) -> Option<(Shared<Geometry>, usize)> {
+    let Part { geometry, material } = &mesh.parts[slot];
+    let others = mesh.variants.iter().filter(|own| own.slot == slot).map(|own| &own.material);
+    let uv_set = [material].into_iter().chain(others).find_map(|own| own.tangent_uv_set())?;
     let lacks_tangents = geometry.topology == Topology::Triangles && geometry.tangents.is_empty();
     (lacks_tangents && uv_set < geometry.uv_sets.len()).then(|| (geometry.clone(), uv_set))
 }

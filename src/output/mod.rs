@@ -3,6 +3,7 @@
 mod gif;
 mod sequence;
 mod sheet;
+mod unfinished;
 
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use image::{ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
 pub use self::sequence::{Animation, FrameNames};
 pub use self::sheet::ContactSheet;
+pub(crate) use self::unfinished::Unfinished;
 use crate::diagnostic::{Code, Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,14 +97,15 @@ fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         fs::create_dir_all(&folder)?;
         // Created as any file is, not private to the user as a temporary one would be.
+        let mut unfinished = Unfinished::default();
         let temporary =
-            tempfile::Builder::new().prefix(".palletview").make_in(folder, |path| fs::File::create_new(path))?;
+            tempfile::Builder::new().prefix(".palletview").make_in(folder, |path| unfinished.create(path))?;
         fs::metadata(path).into_iter().try_for_each(|old| temporary.as_file().set_permissions(old.permissions()))?;
         let mut writer = BufWriter::new(temporary.as_file());
         write(&mut writer)?;
         writer.flush()?;
         drop(writer);
-        temporary.persist(path).map(drop).map_err(|failure| failure.error)
+        temporary.persist(path).map(|_| unfinished.keep()).map_err(|failure| failure.error)
     };
     attempt().map_err(|error| write_failure(path, &error))
 }

@@ -4,7 +4,7 @@ use glam::{Affine2, Vec3};
 
 use super::surface::{CUTOUT_QUEUE, OPAQUE_QUEUE, TRANSPARENT_QUEUE};
 use super::{Blend, Faces, Maps, PropertyTable, Remap, Slot, Surface};
-use crate::scene::{AlphaMode, Channel, Lane, Material, Sampling, Shading, Texture};
+use crate::scene::{AlphaMode, Channel, Finish, Lane, Material, Sampling, Shading, Texture};
 use crate::texels::Encoding;
 
 pub fn surface(material: &Material) -> Surface {
@@ -29,7 +29,7 @@ fn red(map: &Option<Texture>) -> Option<(Vec<Lane>, Sampling)> {
 }
 
 fn physical_surface(material: &Material) -> Surface {
-    let mut maps = Maps::default();
+    let (mut maps, finish) = (Maps::default(), &material.finish);
     for (slot, map, encoding) in [
         (Slot::Base, &material.base_color_map, Encoding::Srgb),
         (Slot::Normal, &material.normal_map, Encoding::Linear),
@@ -37,6 +37,9 @@ fn physical_surface(material: &Material) -> Surface {
         (Slot::DetailColor, &material.detail_color_map, Encoding::Srgb),
         (Slot::DetailNormal, &material.detail_normal_map, Encoding::Linear),
         (Slot::Matcap, &material.matcap, Encoding::Srgb),
+        (Slot::Specular, &finish.specular_map, Encoding::Srgb),
+        (Slot::CoatNormal, &finish.coat_normal_map, Encoding::Linear),
+        (Slot::Sheen, &finish.sheen_map, Encoding::Srgb),
     ] {
         maps.bind(slot, map.as_ref(), encoding);
     }
@@ -48,13 +51,19 @@ fn physical_surface(material: &Material) -> Surface {
     ] {
         maps.bind_lanes(slot, red(map));
     }
+    for (slot, map) in [(Slot::Transmission, &finish.transmission_map), (Slot::Coat, &finish.coat_map)] {
+        maps.bind_lanes(slot, map.as_ref().map(|map| (map.lanes[..2].to_vec(), map.sampling)));
+    }
     let mask = material.metallic_map.as_ref().or(material.roughness_map.as_ref());
     maps.bind_lanes(
         Slot::Mask,
         mask.map(|first| ([&material.metallic_map, &material.roughness_map].map(scalar_lane).into(), first.sampling)),
     );
 
-    let is_glass = material.shading == Shading::Glass;
+    let is_glass = material.refracts();
+    let is_solid_in_places = finish.transmission_map.as_ref().is_some_and(|map| map.lanes[0].source.is_some())
+        || material.metallic_map.is_some() && material.metallic > 0.5;
+    let is_clear = finish.transmission * (1.0 - material.metallic * f32::from(material.metallic_map.is_none())) > 0.5;
     Surface {
         unlit: material.shading == Shading::Unlit,
         maps,
@@ -71,6 +80,7 @@ fn physical_surface(material: &Material) -> Surface {
         detail_scales: Vec3::ONE,
         matcap_multiplies: material.matcap_multiplies,
         ior: material.ior,
+        finish: finish.clone(),
         toon: None,
         cutoff: material.alpha_mode.cutoff(),
         soft_cutout: !is_glass,
@@ -79,9 +89,10 @@ fn physical_surface(material: &Material) -> Surface {
             AlphaMode::Blend => Blend::Fade,
             _ => Blend::Opaque,
         },
+        fades_glass: material.shading == Shading::Lit && material.alpha_mode == AlphaMode::Blend,
         faces: if material.double_sided { Faces::Both } else { Faces::Front },
         queue: queue(material),
-        casts_shadows: !is_glass,
+        casts_shadows: material.shading != Shading::Glass && (!is_clear || is_solid_in_places),
         receives_shadows: true,
     }
 }
@@ -93,7 +104,7 @@ pub fn scalar_lane(map: &Option<Texture>) -> Lane {
 
 fn queue(material: &Material) -> i32 {
     match material.alpha_mode {
-        _ if material.shading == Shading::Glass => TRANSPARENT_QUEUE,
+        _ if material.refracts() => TRANSPARENT_QUEUE,
         AlphaMode::Opaque => OPAQUE_QUEUE,
         AlphaMode::Mask { .. } => CUTOUT_QUEUE,
         // What writes depth is blended before what does not.
@@ -115,7 +126,7 @@ pub fn properties(material: &Material) -> PropertyTable {
         ("occlusionStrength", material.occlusion_strength),
         ("doubleSided", f32::from(material.double_sided)),
     ]);
-    let ior = (material.shading == Shading::Glass).then_some(material.ior);
+    let ior = material.refracts().then_some(material.ior);
     let parallax = material.height_map.as_ref().map(|_| material.parallax);
     for (name, number) in [("alphaCutoff", material.alpha_mode.cutoff()), ("ior", ior), ("parallax", parallax)] {
         number.into_iter().for_each(|number| table.set(name, number));
@@ -136,6 +147,24 @@ pub fn properties(material: &Material) -> PropertyTable {
             ("toon.outlineWidth", if toon.has_outline() { toon.outline_width } else { 0.0 }),
         ]);
     }
+    set_finish(&mut table, &material.finish);
     material.maps().for_each(|(key, map)| table.set(&format!("textures.{key}"), map.clone()));
     table
+}
+
+fn set_finish(table: &mut PropertyTable, finish: &Finish) {
+    if finish.has_specular() {
+        table.set("reflectance", finish.reflectance.extend(finish.specular));
+    }
+    if finish.transmission > 0.0 {
+        table.set_numbers([("transmission", finish.transmission), ("thickness", finish.thickness)]);
+        table.set("absorption", finish.absorption.extend(0.0));
+    }
+    if finish.coat > 0.0 {
+        table.set_numbers([("clearcoat", finish.coat), ("clearcoatRoughness", finish.coat_roughness)]);
+    }
+    if finish.has_sheen() {
+        table.set("sheenColor", finish.sheen.extend(1.0));
+        table.set("sheenRoughness", finish.sheen_roughness);
+    }
 }

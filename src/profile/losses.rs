@@ -2,7 +2,7 @@
 
 use super::unity_loader::{build, custom_shader};
 use super::unity_names::decode;
-use super::{Blend, Faces, Pipeline, Profile, Slot, unity_shader};
+use super::{Blend, Faces, Pipeline, Profile, Slot, unity_finish, unity_shader};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::scene::{Channel, Material, Shading, Texture};
 
@@ -79,18 +79,40 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
         ),
         "give the tint an alpha that looks right there",
     );
+    let finish = &material.finish;
+    let if_it_matters = "make sure that it looks right without";
+    note(
+        finish.has_specular() && !finish.is_specular_setup,
+        &[],
+        &format!("{ALL} drop the index of refraction and the specular colour, so a non-metal reflects 4%"),
+        if_it_matters,
+    );
+    note(
+        unity_finish::is_see_through(material),
+        &[],
+        &format!("{ALL} draw transmission as plain transparency, with no refraction, blur or volume"),
+        if_it_matters,
+    );
+    note(
+        finish.transmission > 0.0 && !unity_finish::is_see_through(material),
+        &[],
+        &format!("{ALL} drop the transmission, since its alpha is in use"),
+        if_it_matters,
+    );
+    note(
+        finish.coat > 0.0,
+        &[],
+        "Built-in and URP drop the clear coat, and HDRP drops the coat's roughness and normal map",
+        if_it_matters,
+    );
+    note(finish.has_sheen(), &[], &format!("{ALL} drop the sheen"), if_it_matters);
     note(
         material.shading == Shading::Toon,
         &["shader", "toon"],
         &format!("{ALL} draw toon as Lit, with no shade colour, rim, outline or moving UVs"),
         "make sure that it looks right without, or name the game's own shader in a Unity override",
     );
-    note(
-        material.matcap.is_some(),
-        &["textures.matcap"],
-        &format!("{ALL} drop the matcap"),
-        "make sure that it looks right without",
-    );
+    note(material.matcap.is_some(), &["textures.matcap"], &format!("{ALL} drop the matcap"), if_it_matters);
     note(
         is_lit && material.height_map.is_some(),
         &["textures.height"],

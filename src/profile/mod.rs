@@ -10,6 +10,7 @@ mod project;
 mod readback;
 mod surface;
 mod table;
+mod unity_finish;
 mod unity_loader;
 mod unity_modes;
 mod unity_names;

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec3, Vec4};
 
-use crate::scene::{Lane, Sampling, Texture, Toon, UvTransform};
+use crate::scene::{Finish, Lane, Sampling, Texture, Toon, UvTransform};
 use crate::texels::{Encoding, Recipe};
 
 /// Numbers are in the profile's working space: linear, or encoded in a Gamma project.
@@ -24,6 +24,8 @@ pub struct Surface {
     pub detail_scales: Vec3,
     pub matcap_multiplies: bool,
     pub ior: f32,
+    /// Of this only the numbers are read: its maps are among `maps`.
+    pub finish: Finish,
     /// MToon's numbers, for a surface that is drawn with it.
     pub toon: Option<Toon>,
     /// Alpha below this is cut away.
@@ -31,6 +33,8 @@ pub struct Surface {
     /// Whether the edge of a cutout is anti-aliased, by alpha to coverage.
     pub soft_cutout: bool,
     pub blend: Blend,
+    /// Whether alpha fades a surface that refracts.
+    pub fades_glass: bool,
     pub faces: Faces,
     /// Lower queues are drawn first.
     pub queue: i32,
@@ -55,23 +59,32 @@ pub enum Slot {
     DetailMask,
     Matcap,
     MatcapMask,
-    /// These are a toon surface's, and are bound in place of those in [`Slot::TOON_STAND_INS`], which it never has.
+    /// From here on each is bound in place of one in [`Slot::STAND_INS`], which its surface never has. First, a toon's.
     OutlineWidth,
     Shade,
     Rim,
     UvAnimationMask,
     ShadingShift,
+    /// A finish's, which can each lie on its own UVs.
+    Specular,
+    Transmission,
+    Coat,
+    CoatNormal,
+    Sheen,
 }
 
 impl Slot {
     /// How many textures a shader binds for a material.
     pub const BINDINGS: usize = 11;
-    const TOON_STAND_INS: [Self; 5] =
-        [Self::Height, Self::DetailColor, Self::DetailNormal, Self::DetailMask, Self::MatcapMask];
+    pub const OF_FINISH: [Self; 5] = [Self::Specular, Self::Transmission, Self::Coat, Self::CoatNormal, Self::Sheen];
+    const STAND_INS: [[Self; 5]; 2] = [
+        [Self::Height, Self::DetailColor, Self::DetailNormal, Self::DetailMask, Self::MatcapMask],
+        [Self::Matcap, Self::Height, Self::MatcapMask, Self::DetailNormal, Self::DetailColor],
+    ];
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Maps(pub [Option<Map>; 16]);
+pub struct Maps(pub [Option<Map>; 21]);
 
 pub(super) const OPAQUE_QUEUE: i32 = 2000;
 pub(super) const CUTOUT_QUEUE: i32 = 2450;
@@ -136,7 +149,7 @@ impl Maps {
     /// What each of the shader's bindings holds.
     pub fn by_binding(&self) -> [Option<&Map>; Slot::BINDINGS] {
         let mut bound = std::array::from_fn(|binding| self.0[binding].as_ref());
-        for (slot, map) in Slot::TOON_STAND_INS.into_iter().zip(&self.0[Slot::BINDINGS..]) {
+        for (slot, map) in Slot::STAND_INS.into_iter().flatten().zip(&self.0[Slot::BINDINGS..]) {
             bound[slot as usize] = map.as_ref().or(bound[slot as usize]);
         }
         bound
@@ -159,10 +172,17 @@ impl Maps {
 }
 
 impl Map {
+    /// What turns the UVs of a placement into this map's, if anything can.
+    fn following(&self, &(uv_set, transform): &(usize, UvTransform)) -> Option<Affine2> {
+        let own = self.sampling.transform;
+        let matrix = if own == transform { Affine2::IDENTITY } else { own.matrix() * transform.matrix().inverse() };
+        (uv_set == self.sampling.uv_set && matrix.is_finite()).then_some(matrix)
+    }
+
     fn new(slot: Slot, lanes: Vec<Lane>, encoding: Encoding, sampling: Sampling) -> Self {
         // An image that cannot be read should change as little as it can.
         let stand_in = match slot {
-            Slot::Normal | Slot::DetailNormal => [128, 128, 255, 255],
+            Slot::Normal | Slot::DetailNormal | Slot::CoatNormal => [128, 128, 255, 255],
             Slot::Height | Slot::DetailColor => [128; 4],
             Slot::Emission | Slot::Matcap | Slot::ShadingShift => [0, 0, 0, 255],
             _ => [255; 4],
@@ -172,22 +192,44 @@ impl Map {
 }
 
 impl Surface {
-    /// The UV set and transform of the first five slots. An absent map takes the first present one's.
+    /// The UV set and transform of the first five slots. An absent map's go to one of the finish's that has no other to
+    /// follow, or else are the first present one's.
     pub fn placements(&self) -> [(usize, UvTransform); 5] {
-        let first = self.maps.0.iter().flatten().next();
         let placement = |map: &Map| (map.sampling.uv_set, map.sampling.transform);
-        std::array::from_fn(|slot| self.maps.0[slot].as_ref().or(first).map(placement).unwrap_or_default())
+        let mut placed: [_; 5] = std::array::from_fn(|slot| self.maps.0[slot].as_ref().map(placement));
+        for map in Slot::OF_FINISH.into_iter().filter_map(|slot| self.maps.get(slot)) {
+            if !placed.iter().flatten().any(|other| map.following(other).is_some()) {
+                placed.iter_mut().filter(|other| other.is_none()).take(1).for_each(|free| *free = Some(placement(map)));
+            }
+        }
+        let first = self.maps.0.iter().flatten().next().map(placement);
+        placed.map(|own| own.or(first).unwrap_or_default())
+    }
+
+    /// Which of [`Self::placements`] one of the finish's maps follows, and how its UVs come from that one's.
+    pub fn leader_of(&self, slot: Slot) -> (usize, Affine2) {
+        let follow = |(leader, placement)| Some((leader, self.maps.get(slot)?.following(placement)?));
+        self.placements().iter().enumerate().find_map(follow).unwrap_or_default()
     }
 
     pub fn needs_tangents(&self) -> bool {
-        [Slot::Normal, Slot::Height, Slot::DetailNormal].into_iter().any(|slot| self.maps.get(slot).is_some())
+        let slots = [Slot::Normal, Slot::Height, Slot::DetailNormal, Slot::CoatNormal];
+        slots.into_iter().any(|slot| self.maps.get(slot).is_some())
+    }
+
+    /// Whether what is seen through it is blurred.
+    pub fn is_frosted(&self) -> bool {
+        let least_smoothness = if self.maps.get(Slot::Mask).is_some() { self.smoothness.at_zero } else { 1.0 };
+        self.finish.transmission > 0.0 && least_smoothness.min(self.smoothness.at_one) < 1.0
     }
 
     /// The same surface with the fewest textures and reads, which are most of what a pixel costs without a GPU.
     pub(super) fn simplified(mut self) -> Self {
         if self.unlit {
             self.emission = Vec3::ZERO;
+            self.finish = Finish::default();
             self.maps.clear(&[Slot::Mask, Slot::Occlusion]);
+            self.maps.clear(&Slot::OF_FINISH);
             if self.maps.get(Slot::Matcap).is_none() {
                 self.maps.clear(&[Slot::Normal, Slot::DetailNormal]);
             }

@@ -3,7 +3,7 @@
 use super::gltf::scalar_lane;
 use super::unity_modes::{self, Mode};
 use super::unity_names::{Names, encode, scale_offset_from};
-use super::{Pipeline, PropertyTable};
+use super::{Pipeline, PropertyTable, unity_finish};
 use crate::color::map_rgb;
 use crate::scene::{AlphaMode, Channel, Lane, Material, Shading, Texture, UvTransform};
 
@@ -21,6 +21,7 @@ pub fn build(material: &Material, pipeline: Pipeline) -> PropertyTable {
         set_metal(&mut table, material, pipeline, names);
         set_relief(&mut table, material, pipeline, names);
         set_detail(&mut table, material, pipeline);
+        unity_finish::set(&mut table, material, pipeline, names);
         // Built-in declares an ordinary colour; the other two declare an HDR one, which is linear.
         let emission = if pipeline == Pipeline::Builtin { material.emission.map(encode) } else { material.emission };
         table.set(names.emission_color, emission.extend(1.0));
@@ -30,7 +31,7 @@ pub fn build(material: &Material, pipeline: Pipeline) -> PropertyTable {
     let overrides = material.unity.properties.iter().map(|(name, (value, _))| (name.clone(), value.clone()));
     let overrides = PropertyTable { properties: overrides.collect(), ..PropertyTable::new("") };
     let mode = overrides.number("_Mode").map(Mode::from_number).unwrap_or(match material.alpha_mode {
-        _ if material.shading == Shading::Glass => Mode::Transparent,
+        _ if material.shading == Shading::Glass || unity_finish::is_see_through(material) => Mode::Transparent,
         AlphaMode::Opaque => Mode::Opaque,
         AlphaMode::Mask { .. } => Mode::Cutout,
         // An unlit surface has no reflections to keep.

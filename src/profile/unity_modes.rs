@@ -3,7 +3,7 @@
 
 use super::surface::{CUTOUT_QUEUE, OPAQUE_QUEUE, TRANSPARENT_QUEUE};
 use super::unity_names::Names;
-use super::{Pipeline, PropertyTable};
+use super::{Pipeline, PropertyTable, unity_finish};
 
 /// Standard's `_Mode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,14 @@ pub fn derive(table: &mut PropertyTable, pipeline: Pipeline, names: &Names) {
 
     let has = |map: &str| table.texture(map).is_some();
     let glows = table.vector(names.emission_color).is_some_and(|color| color.truncate().max_element() > 0.0);
+    let is_specular = unity_finish::is_specular_setup(table, pipeline);
     let keywords = [
+        ("_SPECULAR_SETUP", is_urp && is_specular),
+        ("_SPECGLOSSMAP", is_builtin && is_specular && has("_SpecGlossMap")),
+        ("_METALLICSPECGLOSSMAP", is_urp && is_specular && has("_SpecGlossMap")),
+        ("_MATERIAL_FEATURE_SPECULAR_COLOR", is_hdrp && is_specular),
+        ("_SPECULARCOLORMAP", is_hdrp && is_specular && has("_SpecularColorMap")),
+        ("_MATERIAL_FEATURE_CLEAR_COAT", is_hdrp && table.is_on("_CoatMask")),
         ("_ALPHATEST_ON", cuts),
         ("_ALPHABLEND_ON", is_builtin && blends && !preserves),
         ("_ALPHAPREMULTIPLY_ON", !is_hdrp && blends && preserves),

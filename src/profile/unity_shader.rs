@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Affine2, Vec3, Vec4};
 
 use super::unity_names::{Names, Switched, decode, transform_from};
-use super::{Blend, Faces, Maps, Pipeline, PropertyTable, Remap, Slot, Surface};
+use super::{Blend, Faces, Maps, Pipeline, PropertyTable, Remap, Slot, Surface, unity_finish};
 use crate::color::map_rgb;
 use crate::scene::{Channel, Lane, Sampling, Texture, UvTransform};
 use crate::texels::Encoding;
@@ -16,8 +16,14 @@ pub fn read(table: &PropertyTable, pipeline: Pipeline, is_gamma: bool) -> Surfac
     let transform = table.vector(&names.scale_offset()).map_or(UvTransform::IDENTITY, transform_from);
     let shader = Shader { table, pipeline, names, transform, is_gamma };
 
-    let mask = shader.switched(&names.mask_map);
+    let is_specular = unity_finish::is_specular_setup(table, pipeline);
+    let mask = if is_specular && pipeline != Pipeline::Hdrp {
+        shader.texture("_SpecGlossMap")
+    } else {
+        shader.switched(&names.mask_map)
+    };
     let (metallic, smoothness) = shader.metallic_and_smoothness(mask.is_some());
+    let metallic = if is_specular { Remap::scale(0.0) } else { metallic };
     let (occlusion, occlusion_map) = shader.occlusion(mask.clone());
     let (emission, emission_map) = shader.emission();
     let mut maps = Maps::default();
@@ -29,6 +35,8 @@ pub fn read(table: &PropertyTable, pipeline: Pipeline, is_gamma: bool) -> Surfac
     let height = shader.switched(&Switched { property: "_ParallaxMap", keyword: "_PARALLAXMAP" });
     maps.bind_lanes(Slot::Height, channels(&height, &[Channel::Green]));
     let (detail_from_base, detail_scales) = shader.detail(&mut maps, &mask);
+
+    let finish = unity_finish::read(table, (pipeline, is_gamma), |name| shader.texture(name), &mut maps);
 
     let blend = shader.blend();
     Surface {
@@ -46,10 +54,12 @@ pub fn read(table: &PropertyTable, pipeline: Pipeline, is_gamma: bool) -> Surfac
         detail_scales,
         matcap_multiplies: false,
         ior: 1.5,
+        finish,
         toon: None,
         cutoff: shader.has("_ALPHATEST_ON").then(|| shader.number(names.cutoff, 0.5)),
         soft_cutout: pipeline == Pipeline::Urp && table.is_on("_AlphaToMask"),
         blend,
+        fades_glass: false,
         faces: match names.cull.and_then(|cull| table.number(cull)) {
             Some(0.0) => Faces::Both,
             Some(1.0) => Faces::Back,
@@ -69,7 +79,8 @@ pub fn previewed_properties() -> BTreeSet<String> {
         _DetailMap _DetailMap_ST _DetailAlbedoScale _DetailNormalScale _DetailSmoothnessScale _MetallicRemapMin \
         _MetallicRemapMax _SmoothnessRemapMin _SmoothnessRemapMax _AORemapMin _AORemapMax _Surface _AlphaClip \
         _BlendModePreserveSpecular _Cull _QueueOffset _ReceiveShadows _SurfaceType _AlphaCutoffEnable _CullMode \
-        _EnableBlendModePreserveSpecularLighting _DoubleSidedEnable _TransparentSortPriority";
+        _EnableBlendModePreserveSpecularLighting _DoubleSidedEnable _TransparentSortPriority _WorkflowMode \
+        _SpecColor _SpecGlossMap _MaterialID _SpecularColor _SpecularColorMap _CoatMask _CoatMaskMap";
     let common = |names: &Names| {
         let Names { base_map, base_color, smoothness, normal_scale, emission_map, emission_color, cutoff, .. } = *names;
         let maps = [base_map, emission_map, names.mask_map.property, names.normal_map.property];

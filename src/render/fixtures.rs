@@ -29,10 +29,12 @@ pub struct Fixtures {
 
 impl Fixtures {
     pub fn new(gpu: &Gpu) -> Self {
-        let layout = |label, types: &[BindingType]| {
+        const JOINTS: u32 = 9;
+        const OUTLINE_WIDTH: [u32; 2] = [11, 12];
+        // Vertex stages read only the uniforms, which are always first, and the bindings in `of_vertices`.
+        let layout = |label, types: &[BindingType], of_vertices: &[u32]| {
             let entry = |(binding, &ty)| {
-                // Vertex stages read only the uniforms, which are always first, and an outline's width.
-                let visibility = if [0, 11, 12].contains(&binding) {
+                let visibility = if binding == 0 || of_vertices.contains(&binding) {
                     wgpu::ShaderStages::VERTEX_FRAGMENT
                 } else {
                     wgpu::ShaderStages::FRAGMENT
@@ -71,13 +73,18 @@ impl Fixtures {
         };
         let pixel = |format| TextureShape::new([1, 1], format);
         Self {
-            frame_layout: layout("frame", &[uniform, storage, color, color, filter, pages, nearest, color, storage]),
-            pool_layout: layout("pool", &[uniform, color, scene(false), color]),
+            frame_layout: layout(
+                "frame",
+                &[uniform, storage, color, color, filter, pages, nearest, color, storage, storage],
+                &[JOINTS],
+            ),
+            pool_layout: layout("pool", &[uniform, color, scene(false), color], &[]),
             material_layout: layout(
                 "material",
                 &[&[uniform][..], [[color, filter]; Slot::BINDINGS].as_flattened()].concat(),
+                &OUTLINE_WIDTH,
             ),
-            resolve_layouts: [scene(false), samples].map(|scene| layout("resolve", &[uniform, scene])),
+            resolve_layouts: [scene(false), samples].map(|scene| layout("resolve", &[uniform, scene], &[])),
             fgd_table: gpu.filled_texture(
                 "fgd",
                 TextureShape::new([64, 64], wgpu::TextureFormat::Rgb10a2Unorm),

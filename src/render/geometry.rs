@@ -1,101 +1,28 @@
-//! Vertex and instance buffers, laid out for `shaders/common/mesh.wesl`.
+//! Vertex and instance buffers.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{Vec2, Vec3};
-use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4};
+use bytemuck::cast_slice;
+use glam::Vec2;
+use wgpu::BufferUsages;
 
 use super::gpu::Gpu;
+use super::layout::{Instances, MOST_UV_SETS, OPTIONAL};
 use super::shader::Interface;
 use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::{Geometry, Scene, Shared};
-use crate::stage::{Batch, Placement, Run};
+use crate::stage::{Batch, Run};
 
-/// As many as the widest vertex stride has room for.
-const MOST_UV_SETS: usize = 255;
+/// Positions, and then each optional stream. One that is absent is empty.
+type Streams<'a> = [&'a [u8]; 6];
 
-/// Where each map finds its UVs. A geometry's sets are interleaved in one stream, since vertex buffers are few.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VertexLayout {
-    set_count: u8,
-    sets: [u8; 5],
-}
-
-pub struct Stream {
-    stride: u64,
-    step_mode: wgpu::VertexStepMode,
-    attributes: Vec<wgpu::VertexAttribute>,
-}
-
-impl Stream {
-    pub fn layout(&self) -> wgpu::VertexBufferLayout<'_> {
-        wgpu::VertexBufferLayout { array_stride: self.stride, step_mode: self.step_mode, attributes: &self.attributes }
-    }
-}
-
-/// The optional streams, in the order of their buffer slots.
-const OPTIONAL: [Interface; 4] = [Interface::NORMALS, Interface::TANGENTS, Interface::COLORS, Interface::UVS];
-
-impl VertexLayout {
-    /// A map whose set the geometry lacks uses the first.
-    pub fn new(geometry: &Geometry, sets: [usize; 5]) -> Self {
-        let set_count = geometry.uv_sets.len().min(MOST_UV_SETS);
-        Self { set_count: set_count as u8, sets: sets.map(|set| if set < set_count { set as u8 } else { 0 }) }
-    }
-
-    pub fn streams(self, interface: Interface) -> Vec<Stream> {
-        let attribute = |shader_location, format, offset| wgpu::VertexAttribute { format, offset, shader_location };
-        let per_vertex = |stride, attributes| Stream { stride, step_mode: wgpu::VertexStepMode::Vertex, attributes };
-        let single =
-            |location, format: wgpu::VertexFormat| per_vertex(format.size(), vec![attribute(location, format, 0)]);
-
-        let columns = (0..4)
-            .map(|column| attribute(column, if column < 3 { Float32x3 } else { Float32x4 }, 12 * u64::from(column)))
-            .collect();
-        let instances = Stream {
-            stride: size_of::<Instance>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: columns,
-        };
-        let uv_count = if interface.contains(Interface::SEPARATE_UVS) { 5 } else { 1 };
-        let uvs = (8..)
-            .zip(self.sets)
-            .take(uv_count)
-            .map(|(location, set)| attribute(location, Float32x2, 8 * u64::from(set)));
-        let optional = [
-            single(5, Float32x3),
-            single(6, Float32x4),
-            single(7, Float32x4),
-            per_vertex(8 * u64::from(self.set_count), uvs.collect()),
-        ];
-        let present =
-            optional.into_iter().zip(OPTIONAL).filter(|(_, flag)| interface.contains(*flag)).map(|(stream, _)| stream);
-        [instances, single(4, Float32x3)].into_iter().chain(present).collect()
-    }
-}
-
-/// One geometry: its indices, its positions and then each optional stream, end to end.
-struct Uploaded {
+/// A geometry, or as much of it as one buffer holds: its indices and then its streams, end to end.
+struct Chunk {
     buffer: wgpu::Buffer,
-    starts: [u64; 7],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Instance {
-    world_from_mesh: [f32; 12],
-    thickness_m: f32,
-}
-
-impl Instance {
-    pub fn new(batch: &Batch, Placement { world_from_mesh, .. }: &Placement) -> Self {
-        let axes = [0, 1, 2].map(|axis| world_from_mesh.matrix3.col(axis).length());
-        let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();
-        Self { world_from_mesh: world_from_mesh.to_cols_array(), thickness_m }
-    }
+    starts: [u64; 8],
 }
 
 /// The vertices that a draw reads.
@@ -125,7 +52,7 @@ impl Vertices {
 /// The buffers of whatever has been drawn of one asset.
 #[derive(Default)]
 pub struct GeometryBuffers {
-    uploaded: HashMap<Vertices, Uploaded>,
+    uploaded: HashMap<Vertices, Vec<Chunk>>,
     /// Those that were made for the last frame, and go unless the next draws them too.
     fleeting: Vec<Vertices>,
     instances: Option<wgpu::Buffer>,
@@ -133,7 +60,7 @@ pub struct GeometryBuffers {
 
 impl GeometryBuffers {
     /// Uploads whatever of `drawn` is not there yet, and a frame's instances.
-    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: &[Instance]) -> Result<()> {
+    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: &Instances) -> Result<()> {
         self.fleeting.iter().filter(|old| !drawn.contains(old)).for_each(|old| _ = self.uploaded.remove(old));
         self.fleeting = drawn.iter().filter(|own| !matches!(own, Vertices::Stored(_))).cloned().collect();
         // A stand-in or a cut that nothing else holds will never be drawn again.
@@ -146,11 +73,17 @@ impl GeometryBuffers {
                     Vertices::Stored(geometry) | Vertices::Cut(geometry) => upload_geometry(gpu, geometry),
                     Vertices::Deformed(geometry, deformed) => upload_deformed(gpu, geometry, deformed),
                 };
-                slot.insert(buffers?);
+                slot.insert(buffers);
             }
         }
-        let streams = [cast_slice(instances), &[], &[], &[], &[], &[]];
-        self.instances = (!instances.is_empty()).then(|| upload(gpu, streams)).transpose()?.map(|own| own.buffer);
+        let (list, limits): (&[u8], _) = (cast_slice(&instances.list), gpu.device.limits());
+        if list.len() as u64 > limits.max_buffer_size
+            || size_of_val(&instances.joints[..]) as u64 > limits.max_storage_buffer_binding_size
+        {
+            let message = "there are more instances in view than this adapter's largest buffer holds";
+            return Err(Diagnostic::error(Code::TooLarge, message, "place fewer, or hide some with --hide"));
+        }
+        self.instances = (!list.is_empty()).then(|| gpu.filled_buffer("instances", list, BufferUsages::VERTEX));
         Ok(())
     }
 
@@ -161,7 +94,7 @@ impl GeometryBuffers {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.uploaded.values().map(|own| own.buffer.size()).sum()
+        self.uploaded.values().flatten().map(|own| own.buffer.size()).sum()
     }
 
     /// Draws some of the frame's instances, with the pipeline that is set.
@@ -172,52 +105,78 @@ impl GeometryBuffers {
         instances: std::ops::Range<u32>,
         interface: Interface,
     ) {
-        let (base, own) = (&self.uploaded[&vertices.base()], &self.uploaded[vertices]);
-        let stream = |index: usize| {
-            let Uploaded { buffer, starts } = if own.starts[index] < own.starts[index + 1] { own } else { base };
-            buffer.slice(starts[index]..starts[index + 1])
-        };
-        pass.set_index_buffer(stream(0), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, self.instances.as_ref().map(|buffer| buffer.slice(..)));
-        let optional = (2..).zip(OPTIONAL).filter(|(_, flag)| interface.contains(*flag)).map(|(index, _)| index);
-        (1..)
-            .zip([1].into_iter().chain(optional))
-            .for_each(|(slot, index)| pass.set_vertex_buffer(slot, stream(index)));
-        pass.draw_indexed(0..(base.starts[1] / 4) as u32, 0, instances);
+        for (base, own) in self.uploaded[&vertices.base()].iter().zip(&self.uploaded[vertices]) {
+            let stream = |index: usize| {
+                let Chunk { buffer, starts } = if own.starts[index] < own.starts[index + 1] { own } else { base };
+                buffer.slice(starts[index]..starts[index + 1])
+            };
+            pass.set_index_buffer(stream(0), wgpu::IndexFormat::Uint32);
+            let optional = (2..).zip(OPTIONAL).filter(|(_, flag)| interface.contains(*flag)).map(|(index, _)| index);
+            for (slot, index) in (1..).zip([1].into_iter().chain(optional)) {
+                pass.set_vertex_buffer(slot, stream(index));
+            }
+            pass.draw_indexed(0..(base.starts[1] / 4) as u32, 0, instances.clone());
+        }
     }
 }
 
-fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Result<Uploaded> {
-    let (indices, Deformed { positions, normals, tangents, .. }) =
-        (deformed.rewound(geometry).unwrap_or_default(), deformed);
-    upload(gpu, [cast_slice(&indices), cast_slice(positions), cast_slice(normals), cast_slice(tangents), &[], &[]])
+fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Vec<Chunk> {
+    let (indices, Deformed { positions, normals, tangents, .. }) = (deformed.rewound(geometry), deformed);
+    let streams = [cast_slice(positions), cast_slice(normals), cast_slice(tangents), &[], &[], &[]];
+    upload(gpu, geometry, &indices.unwrap_or_default(), streams)
 }
 
-fn upload_geometry(gpu: &Gpu, geometry: &Geometry) -> Result<Uploaded> {
-    let Geometry { indices, positions, normals, tangents, colors, uv_sets, .. } = geometry;
+fn upload_geometry(gpu: &Gpu, geometry: &Geometry) -> Vec<Chunk> {
+    let Geometry { indices, positions, normals, tangents, colors, uv_sets, influence_sets, .. } = geometry;
     let uvs: Vec<Vec2> =
         (0..positions.len()).flat_map(|i| uv_sets.iter().take(MOST_UV_SETS).map(move |set| set[i])).collect();
+    let influences = influence_sets.first().map_or(&[][..], |set| cast_slice(set));
     let streams = [
-        cast_slice(indices),
         cast_slice(positions),
         cast_slice(normals),
         cast_slice(tangents),
         cast_slice(colors),
         cast_slice(&uvs),
+        influences,
     ];
-    upload(gpu, streams)
+    upload(gpu, geometry, indices, streams)
 }
 
-fn upload(gpu: &Gpu, streams: [&[u8]; 6]) -> Result<Uploaded> {
-    let starts: [u64; 7] = std::array::from_fn(|index| streams[..index].iter().map(|stream| stream.len() as u64).sum());
-    let (size, most) = (starts[6], gpu.device.limits().max_buffer_size);
-    if size > most {
-        let message = format!("a mesh takes {size} bytes, and this adapter's largest buffer has {most}");
-        return Err(Diagnostic::error(Code::TooLarge, message, "split or simplify the mesh"));
+/// A geometry too large for one buffer is split, at places that depend on it alone, so that a pose's chunks match its own.
+fn upload(gpu: &Gpu, geometry: &Geometry, indices: &[u32], streams: Streams<'_>) -> Vec<Chunk> {
+    /// With every stream but the UVs.
+    const VERTEX_BYTES: u64 = 80;
+    let (most, vertex_count) = (gpu.device.limits().max_buffer_size, geometry.positions.len());
+    let vertex_bytes = VERTEX_BYTES + 8 * geometry.uv_sets.len() as u64;
+    if vertex_count as u64 * vertex_bytes + 4 * geometry.indices.len() as u64 <= most {
+        return vec![chunk(gpu, indices, streams.map(Cow::from))];
     }
-    let buffer = gpu.buffer("geometry", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX);
-    for (stream, start) in streams.into_iter().zip(starts).filter(|(stream, _)| !stream.is_empty()) {
-        gpu.queue.write_buffer(&buffer, start, stream);
+    // A multiple of six ends on a whole triangle or line.
+    let step = (most / (vertex_bytes + 4) / 6 * 6) as usize;
+    let split = |(number, listed): (usize, &[u32])| {
+        let mut used = listed.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let own = indices.iter().skip(number * step).take(step);
+        let renumbered = Vec::from_iter(own.map(|index| used.partition_point(|other| other < index) as u32));
+        let gather = |stream: &[u8]| {
+            let size = stream.len() / vertex_count;
+            Cow::from(Vec::from_iter(
+                used.iter().flat_map(|&vertex| &stream[vertex as usize * size..][..size]).copied(),
+            ))
+        };
+        chunk(gpu, &renumbered, streams.map(gather))
+    };
+    geometry.indices.chunks(step).enumerate().map(split).collect()
+}
+
+fn chunk(gpu: &Gpu, indices: &[u32], streams: [Cow<'_, [u8]>; 6]) -> Chunk {
+    let parts = || [cast_slice(indices)].into_iter().chain(streams.iter().map(|stream| &stream[..]));
+    let starts: [u64; 8] = std::array::from_fn(|index| parts().take(index).map(|part| part.len() as u64).sum());
+    let buffer = gpu.buffer("geometry", starts[7], BufferUsages::VERTEX | BufferUsages::INDEX);
+    for (part, start) in parts().zip(starts).filter(|(part, _)| !part.is_empty()) {
+        gpu.queue.write_buffer(&buffer, start, part);
     }
-    Ok(Uploaded { buffer, starts })
+    Chunk { buffer, starts }
 }

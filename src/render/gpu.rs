@@ -22,6 +22,11 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the fastest adapter that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow.
     pub fn open() -> Result<Self> {
+        Self::open_limited(|limits| limits)
+    }
+
+    /// As [`Self::open`], with the adapter's limits lowered, to see what a lesser one would draw.
+    pub fn open_limited(lower: impl FnOnce(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
         // Starting OpenGL takes time, so it is tried only when nothing else draws.
         let backends =
             wgpu::Backends::from_env().map_or(vec![wgpu::Backends::PRIMARY, wgpu::Backends::GL], |only| vec![only]);
@@ -29,7 +34,7 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("palletview"),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: adapter.limits(),
+            required_limits: lower(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

@@ -30,8 +30,9 @@ struct Uniforms {
     detail_scales: Vec3,
     matcap_multiplies: f32,
     ior: Vec4,
-    uv_transforms: [[f32; 8]; 6],
+    uv_transforms: [[f32; 8]; 11],
     toon: [Vec4; 7],
+    finish: [Vec4; 4],
 }
 
 #[derive(Default)]
@@ -107,6 +108,7 @@ impl Materials {
 
 fn uniforms(surface: &Surface) -> Uniforms {
     let remaps = [surface.metallic, surface.smoothness, surface.occlusion];
+    let (placements, finish) = (surface.placements(), &surface.finish);
     Uniforms {
         base_color: surface.base_color,
         emission: surface.emission,
@@ -119,11 +121,20 @@ fn uniforms(surface: &Surface) -> Uniforms {
         matcap_multiplies: surface.matcap_multiplies.into(),
         ior: Vec4::splat(surface.ior),
         toon: surface.toon.as_ref().map(toon_uniforms).unwrap_or_default(),
+        finish: [
+            finish.reflectance.extend(finish.specular),
+            finish.absorption.extend(finish.transmission),
+            finish.sheen.extend(finish.sheen_roughness),
+            Vec4::new(finish.thickness, finish.coat, finish.coat_roughness, finish.coat_normal_scale),
+        ],
         uv_transforms: std::array::from_fn(|index| {
-            let transform =
-                surface.placements().get(index).map_or(surface.detail_from_base, |(_, transform)| transform.matrix());
+            let (leader, transform) = match index {
+                0..5 => (0, placements[index].1.matrix()),
+                5 => (0, surface.detail_from_base),
+                _ => surface.leader_of(Slot::OF_FINISH[index - 6]),
+            };
             let [a, b, c, d, x, y] = transform.to_cols_array();
-            [a, b, c, d, x, y, 0.0, 0.0]
+            [a, b, c, d, x, y, leader as f32, 0.0]
         }),
     }
 }

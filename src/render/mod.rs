@@ -1,14 +1,15 @@
-//! A staged frame into pixels. The window, `render` and `test` all draw through [`Renderer::draw`].
+//! A staged frame into pixels. The window, `render` and `test` all draw through one [`Renderer`].
 
 mod fixtures;
 mod geometry;
 mod gpu;
 mod inputs;
+mod layout;
 mod materials;
 mod pass;
+mod picture;
 mod pipelines;
 mod plan;
-mod readback;
 mod refraction;
 mod shader;
 mod tables;
@@ -28,6 +29,7 @@ use self::gpu::{OpeningGpu, TextureShape};
 use self::materials::Materials;
 use self::pass::shadow::ShadowCache;
 use self::pass::{Recorder, forward, resolve, shadow, water};
+use self::picture::Picture;
 use self::pipelines::Pipelines;
 use self::plan::{Needs, PanelPlan, Planner};
 pub use self::shader::link_shader;
@@ -107,19 +109,21 @@ impl Renderer {
 
     /// The frame as it would be displayed.
     pub fn render(&mut self, frame: &Frame<'_>) -> Result<RgbaImage> {
-        let picture = self.draw(frame, Output::Display)?;
-        readback::read_picture(self.gpu()?, picture.texture())
+        self.draw_with(frame, Output::Display, None)?.read(self.gpu()?)
     }
 
     /// The frame's linear light.
     pub fn render_linear(&mut self, frame: &Frame<'_>) -> Result<Rgba32FImage> {
-        let picture = self.draw(frame, Output::Linear)?;
-        readback::read_picture(self.gpu()?, picture.texture())
+        self.draw_with(frame, Output::Linear, None)?.read(self.gpu()?)
     }
 
     /// Submits a frame, and returns the texture that will hold it until the next.
     pub fn draw(&mut self, frame: &Frame<'_>, output: Output) -> Result<wgpu::TextureView> {
-        self.draw_with(frame, output, None)
+        let [(_, texture)] = &self.draw_with(frame, output, None)?.sheets[..] else {
+            let message = format!("{} is larger than one texture of this adapter", frame.shot.size);
+            return Err(Diagnostic::error(Code::TooLarge, message, "ask for a smaller size, or render it to an image"));
+        };
+        Ok(texture.clone())
     }
 
     /// Draws a frame and gives each pass's milliseconds, or nothing on an adapter with no timestamps.
@@ -149,23 +153,17 @@ impl Renderer {
         Memory { textures: self.textures.bytes(), geometry: self.geometry.bytes(), targets: self.targets.bytes() }
     }
 
-    fn draw_with(
-        &mut self,
-        frame: &Frame<'_>,
-        output: Output,
-        mut timer: Option<&mut Timer>,
-    ) -> Result<wgpu::TextureView> {
+    fn draw_with(&mut self, frame: &Frame<'_>, output: Output, mut timer: Option<&mut Timer>) -> Result<Picture> {
         // If this frame fails, what its plans say of the shadow maps will not be true.
         let mut shadows = std::mem::take(&mut self.shadows);
-        let (mut plans, resident) = self.prepare(frame, output, &mut shadows)?;
+        let (mut plans, resident, joints) = self.prepare(frame, output, &mut shadows)?;
         let (gpu, Resident { fixtures, atlas }) = (self.gpu.wait()?, &*self.resident.insert(resident));
         if !gpu.has_fine_depth() {
             plans.iter_mut().flat_map(|plan| &mut plan.tiles).for_each(|tile| tile.main.view.tighten_depth(frame));
         }
         let Self { pipelines, materials, geometry, targets, .. } = self;
         targets.start_frame();
-        let size = frame.shot.size;
-        let picture = targets.get(gpu, "picture", 0, TextureShape::new([size.width, size.height], output.format()));
+        let picture = Picture::new(gpu, targets, frame.shot.size, output.format());
         let (side, pages) = shadows.shape;
         let [shadow_pages, copy] = [(0, pages > 0), (1, shadows.has_copy)].map(|(index, is_used)| {
             is_used.then(|| targets.get(gpu, "shadow", index, TextureShape::pages(side, pages)))
@@ -179,6 +177,7 @@ impl Renderer {
                 atlas: atlas.as_ref().and_then(|(_, view)| view.as_ref()),
                 shadow_pages: shadow_pages.clone(),
                 tables: tables.map(|table| gpu.filled_buffer("table", table, wgpu::BufferUsages::STORAGE)),
+                joints: &joints,
                 targets,
                 gpu,
                 frame,
@@ -216,7 +215,7 @@ impl Renderer {
         frame: &Frame<'a>,
         output: Output,
         shadows: &mut ShadowCache,
-    ) -> Result<(Vec<PanelPlan<'a>>, Resident)> {
+    ) -> Result<(Vec<PanelPlan<'a>>, Resident, wgpu::Buffer)> {
         let stage = frame.stage;
         if self.asset.replace(stage.asset.clone()).as_ref() != Some(&stage.asset) {
             (self.materials, *shadows) = Default::default();
@@ -235,28 +234,26 @@ impl Renderer {
             || self.textures.prepare(&self.gpu, self.materials.unbound_maps().map(|map| &map.recipe)),
             || {
                 let gpu = self.gpu.wait()?;
-                let resident = Resident::new(gpu, frame, self.resident.take())?;
+                let resident = Resident::new(gpu, frame, self.resident.take());
                 self.geometry
                     .prepare(gpu, &needs.vertices, &needs.instances)
                     .map_err(|error| error.in_file(&stage.asset.input))?;
                 needs.pipelines.extend(resolve::pipelines(gpu, frame, output));
                 self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
-                Ok(resident)
+                Ok::<_, Diagnostic>(resident)
             },
         );
         let resident = uploaded.and(resident)?;
-        self.materials.bind(self.gpu.wait()?, &resident.fixtures, &self.textures);
-        Ok((plans, resident))
+        let (gpu, mut joints) = (self.gpu.wait()?, needs.instances.joints);
+        self.materials.bind(gpu, &resident.fixtures, &self.textures);
+        // A binding cannot be empty.
+        joints.push(Default::default());
+        Ok((plans, resident, gpu.filled_buffer("joints", bytemuck::cast_slice(&joints), wgpu::BufferUsages::STORAGE)))
     }
 }
 
 impl Resident {
-    fn new(gpu: &Gpu, frame: &Frame<'_>, before: Option<Self>) -> Result<Self> {
-        let (size, most) = (frame.shot.size, gpu.device.limits().max_texture_dimension_2d);
-        if size.width.max(size.height) > most {
-            let message = format!("{size} is wider than the {most} pixels that this adapter can draw");
-            return Err(Diagnostic::error(Code::TooLarge, message, "ask for a smaller --size"));
-        }
+    fn new(gpu: &Gpu, frame: &Frame<'_>, before: Option<Self>) -> Self {
         let Self { fixtures, atlas } = before.unwrap_or_else(|| Self { fixtures: Fixtures::new(gpu), atlas: None });
         let environment = &frame.stage.environment;
         let atlas = atlas.filter(|(uploaded, _)| uploaded == environment).unwrap_or_else(|| {
@@ -266,6 +263,6 @@ impl Resident {
             });
             (environment.clone(), view)
         });
-        Ok(Self { fixtures, atlas: Some(atlas) })
+        Self { fixtures, atlas: Some(atlas) }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::fixtures::Fixtures;
-use super::geometry::VertexLayout;
 use super::gpu::Gpu;
+use super::layout::VertexLayout;
 use super::shader::{Interface, Program, Switches, Variant, constants};
 
 /// Everything that tells one pipeline from another.
@@ -21,6 +21,22 @@ pub struct PipelineKey {
     pub color: Option<wgpu::ColorTargetState>,
     pub has_fragment_stage: bool,
     pub samples: u32,
+}
+
+impl PipelineKey {
+    /// For a program that draws one triangle over its whole target. It has no targets yet.
+    pub fn full_screen(variant: Variant) -> Self {
+        Self {
+            variant,
+            switches: Switches::empty(),
+            vertices: None,
+            primitive: wgpu::PrimitiveState::default(),
+            depth: None,
+            color: None,
+            has_fragment_stage: true,
+            samples: 1,
+        }
+    }
 }
 
 struct Module {
@@ -64,7 +80,7 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
             vec![Some(&fixtures.frame_layout), Some(&fixtures.material_layout)]
         }
         Program::Water => vec![Some(&fixtures.frame_layout), Some(&fixtures.pool_layout)],
-        Program::Sky | Program::Ground | Program::Restore => vec![Some(&fixtures.frame_layout)],
+        Program::Sky | Program::Ground | Program::Restore | Program::Halve => vec![Some(&fixtures.frame_layout)],
         Program::Peel => Vec::new(),
         Program::Resolve => vec![Some(fixtures.resolve_layout(interface.contains(Interface::MULTISAMPLED)))],
     };

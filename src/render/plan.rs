@@ -1,14 +1,15 @@
 //! What a frame will draw, worked out before the device is needed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::Output;
-use super::geometry::{Instance, Vertices};
+use super::geometry::Vertices;
+use super::layout::Instances;
 use super::materials::{MaterialKey, Materials};
 use super::pass::shadow::{ShadowCache, ShadowJob};
 use super::pass::water::PoolPlan;
-use super::pass::{backdrop, forward};
+use super::pass::{backdrop, forward, halve};
 use super::pipelines::PipelineKey;
 use super::shader::{Interface, Switches};
 use super::tables::Tables;
@@ -51,7 +52,7 @@ pub struct MeshDraw {
 /// What the device must hold before the plans can be recorded.
 #[derive(Default)]
 pub struct Needs {
-    pub instances: Vec<Instance>,
+    pub instances: Instances,
     pub vertices: HashSet<Vertices>,
     pub pipelines: HashSet<PipelineKey>,
 }
@@ -112,16 +113,19 @@ impl<'a> Planner<'a, '_> {
 
     pub fn view(&mut self, view: View<'a>, runs: Vec<Run<'a>>) -> ViewPlan<'a> {
         let (mut opaque, mut blended) = (Vec::new(), Vec::new());
-        for run @ Run { batch, placements, .. } in &runs {
+        for alike in group_alike(&runs) {
+            let batch = alike[0].batch;
             let surface = self.materials.surface(&(batch.item.material.clone(), self.profile));
             let (queue, is_opaque) = (surface.queue, surface.blend == Blend::Opaque);
             let pipelines = forward::pipelines(self.frame, (self.profile, self.output, self.lighting), surface, batch);
-            let (draws, all) = self.draws(run, pipelines);
+            self.needs.pipelines.extend(surface.is_frosted().then(halve::pipeline));
+            let (draws, all) = self.draws(&alike, pipelines);
             if is_opaque {
                 opaque.extend(draws.into_iter().map(|draw| (queue, draw)));
                 continue;
             }
-            for (placement, slot) in placements.iter().zip(all) {
+            let placements = alike.iter().flat_map(|run| run.placements.iter().map(|own| (run.batch, own)));
+            for ((batch, placement), slot) in placements.zip(all) {
                 let depth = view.viewpoint.depth_of(placement.world_from_mesh.transform_point3(batch.bounds.center()));
                 let rank = (queue, depth, placement.order);
                 blended.extend(draws.iter().map(|draw| (rank, MeshDraw { instances: slot..slot + 1, ..draw.clone() })));
@@ -134,23 +138,37 @@ impl<'a> Planner<'a, '_> {
         ViewPlan { view, opaque, backdrops: Vec::new(), blended: blended.into_iter().map(|(_, draw)| draw).collect() }
     }
 
-    /// Lists a run's placements as instances, and draws them all with each pipeline.
+    /// Lists the placements of runs that are alike as instances, and draws them all with each pipeline.
     pub fn draws(
         &mut self,
-        run: &Run<'a>,
+        alike: &[&Run<'a>],
         pipelines: impl IntoIterator<Item = PipelineKey>,
     ) -> (Vec<MeshDraw>, Range<u32>) {
-        let (first, vertices) = (self.needs.instances.len() as u32, Vertices::of(run));
-        self.needs.instances.extend(run.placements.iter().map(|placement| Instance::new(run.batch, placement)));
+        let (item, vertices) = (&alike[0].batch.item, Vertices::of(alike[0]));
+        let first = self.needs.instances.list.len() as u32;
+        alike.iter().for_each(|run| self.needs.instances.add(run));
         self.needs.vertices.insert(vertices.clone());
         let (instances, material) =
-            (first..self.needs.instances.len() as u32, (run.batch.item.material.clone(), self.profile));
-        let draw = |pipeline: PipelineKey| {
+            (first..self.needs.instances.list.len() as u32, (item.material.clone(), self.profile));
+        let draw = |mut pipeline: PipelineKey| {
+            pipeline.variant.interface.set(Interface::SKINNED, item.joints.is_some());
             self.needs.pipelines.insert(pipeline.clone());
             MeshDraw { pipeline, material: material.clone(), vertices: vertices.clone(), instances: instances.clone() }
         };
         (pipelines.into_iter().map(draw).collect(), instances)
     }
+}
+
+/// Gathers the runs that differ only in their joints, since one call draws those. The groups keep the order of their first.
+pub fn group_alike<'r, 'a>(runs: &'r [Run<'a>]) -> Vec<Vec<&'r Run<'a>>> {
+    let (mut groups, mut known) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for run @ Run { batch: Batch { item, mirrored, .. }, .. } in runs {
+        let likeness = item.joints.as_ref().map(|_| (&item.geometry, &item.deformed, &item.material, mirrored));
+        let group = likeness.map_or(groups.len(), |own| *known.entry(own).or_insert(groups.len()));
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push(run);
+    }
+    groups
 }
 
 /// See [`Planner::lighting`].
@@ -179,6 +197,10 @@ pub fn lighting(frame: &Frame<'_>, profile: Profile) -> Switches {
 }
 
 impl ViewPlan<'_> {
+    pub fn has_frosted_glass(&self) -> bool {
+        self.blended.iter().any(|draw| draw.pipeline.switches.contains(Switches::IS_FROSTED))
+    }
+
     /// The indices in `blended` of the glass before which the scene so far is copied: the farthest, and the nearest
     /// few. Glass between those does not show through other glass.
     pub fn captures(&self) -> Vec<usize> {

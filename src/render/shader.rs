@@ -26,6 +26,7 @@ bitflags::bitflags! {
         const GLASS = 1 << 9;
         const OUTLINE = 1 << 10;
         const PEELED = 1 << 11;
+        const SKINNED = 1 << 12;
     }
 
     /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
@@ -74,6 +75,16 @@ bitflags::bitflags! {
         const HAS_FILM = 1 << 40;
         const HAS_FOAM = 1 << 41;
         const ONLY_SIDES = 1 << 42;
+        const HAS_SPECULAR = 1 << 43;
+        const HAS_SPECULAR_MAP = 1 << 44;
+        const HAS_TRANSMISSION = 1 << 45;
+        const HAS_TRANSMISSION_MAP = 1 << 46;
+        const IS_FROSTED = 1 << 47;
+        const HAS_COAT = 1 << 48;
+        const HAS_COAT_MAP = 1 << 49;
+        const HAS_COAT_NORMAL_MAP = 1 << 50;
+        const HAS_SHEEN = 1 << 51;
+        const HAS_SHEEN_MAP = 1 << 52;
     }
 }
 
@@ -85,6 +96,7 @@ pub enum Program {
     Toon,
     Water,
     Restore,
+    Halve,
     Sky,
     Ground,
     Peel,
@@ -161,14 +173,18 @@ mod tests {
     /// Every interface that `program` can be asked for.
     fn interfaces(program: Program) -> Vec<Interface> {
         let of_resolve = Interface::MULTISAMPLED | Interface::PEELED;
+        let attributes = Interface::NORMALS | Interface::TANGENTS | Interface::COLORS | Interface::SEPARATE_UVS;
         let (fixed, free) = match program {
             Program::Forward => (Interface::empty(), !(Interface::DEPTH_ONLY | of_resolve | Interface::OUTLINE)),
             Program::Toon => {
                 (Interface::empty(), !(Interface::DEPTH_ONLY | of_resolve | Interface::GLASS | Interface::COLORS))
             }
-            Program::Shadow => (Interface::DEPTH_ONLY, Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS),
+            Program::Shadow => (
+                Interface::DEPTH_ONLY,
+                Interface::COLORS | Interface::UVS | Interface::SEPARATE_UVS | Interface::SKINNED,
+            ),
             Program::Water => (Interface::empty(), Interface::NORMALS),
-            Program::Sky | Program::Ground | Program::Restore | Program::Peel => {
+            Program::Sky | Program::Ground | Program::Restore | Program::Halve | Program::Peel => {
                 (Interface::empty(), Interface::empty())
             }
             Program::Resolve => (Interface::empty(), of_resolve),
@@ -181,6 +197,11 @@ mod tests {
             .filter(|subset| !subset.contains(Interface::GLASS | Interface::SOFT_CUTOUT))
             .filter(|subset| needs(subset, Interface::OUTLINE, Interface::NORMALS))
             .filter(|subset| needs(subset, Interface::PEELED, Interface::MULTISAMPLED))
+            // A skin changes nothing past the vertex's matrix, so it is tried with the most attributes and the fewest.
+            .filter(|subset| {
+                let rest = *subset - Interface::SKINNED;
+                !subset.contains(Interface::SKINNED) || rest.is_empty() || rest.contains(attributes & free)
+            })
             .map(|subset| subset | fixed)
             .collect()
     }
@@ -193,6 +214,7 @@ mod tests {
             Program::Toon,
             Program::Water,
             Program::Restore,
+            Program::Halve,
             Program::Sky,
             Program::Ground,
             Program::Peel,
@@ -203,7 +225,7 @@ mod tests {
             .flat_map(|(program, interface)| Profile::ALL.map(|profile| Variant { program, profile, interface }))
             .filter(|variant| variant.program != Program::Toon || variant.profile == Profile::Gltf)
             .collect();
-        assert_eq!(variants.len(), 5 * (6 + 120 + 2 + 1 + 1 + 1 + 1 + 3) + 54);
+        assert_eq!(variants.len(), 5 * (8 + 126 + 2 + 1 + 1 + 1 + 1 + 1 + 3) + 61);
 
         let validate = |variant: &Variant| {
             let wgsl = variant.wgsl();

@@ -67,15 +67,16 @@ impl Targets {
         samples: u32,
         keeps_samples: bool,
     ) -> Canvas {
-        let mut get = |label, format, samples| {
-            self.get(gpu, label, index, TextureShape { samples, ..TextureShape::new(plan.view.size.into(), format) })
+        let (size, has_glass) = (plan.view.size, !plan.captures().is_empty());
+        let levels = if plan.has_frosted_glass() { size.min_element().ilog2().max(1) } else { 1 };
+        let mut get = |label, format, samples, levels| {
+            self.get(gpu, label, index, TextureShape { samples, levels, ..TextureShape::new(size.into(), format) })
         };
-        let has_glass = !plan.captures().is_empty();
         Canvas {
-            scene: get("scene", SCENE_FORMAT, samples),
-            averaged: (samples > 1 && (has_glass || !keeps_samples)).then(|| get("averaged", SCENE_FORMAT, 1)),
-            behind: has_glass.then(|| get("behind", SCENE_FORMAT, 1)),
-            depth: get("depth", DEPTH_FORMAT, samples),
+            scene: get("scene", SCENE_FORMAT, samples, 1),
+            averaged: (samples > 1 && (has_glass || !keeps_samples)).then(|| get("averaged", SCENE_FORMAT, 1, 1)),
+            behind: has_glass.then(|| get("behind", SCENE_FORMAT, 1, levels)),
+            depth: get("depth", DEPTH_FORMAT, samples, 1),
             keeps_samples,
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
-use crate::scene::{Bounds, Outline, Shading};
+use crate::scene::{Bounds, Outline};
 use crate::shot::Background;
 use crate::stage::{Frame, Frustum, Pool, Viewpoint};
 
@@ -38,7 +38,7 @@ impl Tile {
         (frame.background != Background::Sky && frame.pools.is_empty()).then_some(())?;
         let (mut outline_m, mut outline_rows) = (0f32, 0f32);
         for material in posed.layers.iter().flat_map(|layer| &layer.batches).map(|batch| &batch.item.material) {
-            (material.shading != Shading::Glass).then_some(())?;
+            (!material.refracts()).then_some(())?;
             match material.toon.outline {
                 Outline::Metres => outline_m = outline_m.max(material.toon.outline_width),
                 Outline::ScreenHeights => outline_rows = outline_rows.max(material.toon.outline_width),

@@ -89,8 +89,11 @@ pub fn find_avatar(path: &Path, options: &OpenOptions) -> Result<Input> {
     })
 }
 
+/// An avatar and its barcode.
+type Listed = (String, Input);
+
 /// The workspace's `.dh-avatar`s by barcode, and why any of its pallets cannot be opened.
-pub fn list_avatars(options: &OpenOptions) -> Result<(Vec<(String, Input)>, Vec<Diagnostic>)> {
+pub fn list_avatars(options: &OpenOptions) -> Result<(Vec<Listed>, Vec<Diagnostic>)> {
     let workspace = std::sync::Arc::new(workspace(options)?);
     let ((pallets, faults), mut avatars) = (workspace.pallets(), Vec::new());
     for pallet in pallets {

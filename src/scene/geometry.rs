@@ -37,7 +37,8 @@ pub struct MorphTarget {
     pub has_normals: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Influence {
     /// Indices into [`super::Skin::joints`].
     pub joints: [u16; 4],

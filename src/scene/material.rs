@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Texture, Toon, UvTransform, Water};
+use super::{Finish, Texture, Toon, UvTransform, Water};
 use crate::diagnostic::{Diagnostic, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     /// Default: false.
     pub double_sided: bool,
-    /// The index of refraction of glass. Default: 1.5.
+    /// The index of refraction of glass and of what `finish` transmits. Default: 1.5.
     pub ior: f32,
     pub height_map: Option<Texture>,
     /// How far the height map shifts the other maps, in UVs. Default: 0.02.
@@ -81,6 +81,8 @@ pub struct Material {
     pub matcap_mask_map: Option<Texture>,
     /// Default: false, which adds it.
     pub matcap_multiplies: bool,
+    /// Read only under [`Shading::Lit`].
+    pub finish: Finish,
     /// Read only under [`Shading::Toon`].
     pub toon: Toon,
     /// Read only under [`Shading::Water`].
@@ -122,6 +124,7 @@ impl Default for Material {
             matcap: None,
             matcap_mask_map: None,
             matcap_multiplies: false,
+            finish: Finish::default(),
             toon: Toon::default(),
             water: Water::default(),
             unity: UnityOverride::default(),
@@ -151,6 +154,11 @@ macro_rules! maps {
             ("rim", $material.toon.rim_map.$borrow()),
             ("outlineWidth", $material.toon.outline_width_map.$borrow()),
             ("uvAnimationMask", $material.toon.uv_animation_mask.$borrow()),
+            ("specular", $material.finish.specular_map.$borrow()),
+            ("transmission", $material.finish.transmission_map.$borrow()),
+            ("clearcoat", $material.finish.coat_map.$borrow()),
+            ("clearcoatNormal", $material.finish.coat_normal_map.$borrow()),
+            ("sheen", $material.finish.sheen_map.$borrow()),
         ]
     };
 }
@@ -164,6 +172,11 @@ impl Material {
     /// Whether it looks different from one moment to the next.
     pub fn moves(&self) -> bool {
         self.toon.moves() || self.shading == Shading::Water && self.water.moves()
+    }
+
+    /// Whether the `gltf` profile shows the scene through it.
+    pub fn refracts(&self) -> bool {
+        self.shading == Shading::Glass || self.shading == Shading::Lit && self.finish.transmission > 0.0
     }
 
     /// Each map, by its key under `textures` in a definition.
@@ -183,7 +196,8 @@ impl Material {
     /// The UV set whose tangents the material needs, if it needs any.
     pub fn tangent_uv_set(&self) -> Option<usize> {
         let shows_normals = self.shading != Shading::Unlit || self.matcap.is_some() || self.unity.shader.is_some();
-        let bumps = [&self.normal_map, &self.detail_normal_map].into_iter().flatten().filter(|_| shows_normals);
+        let bumps = [&self.normal_map, &self.detail_normal_map, &self.finish.coat_normal_map];
+        let bumps = bumps.into_iter().flatten().filter(|_| shows_normals);
         let own = bumps.chain(&self.height_map);
         let overriding = self.unity.properties.values().filter_map(|(value, _)| value.texture());
         own.chain(overriding).next().map(|map| map.sampling.uv_set)

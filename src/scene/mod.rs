@@ -6,6 +6,7 @@ mod clip;
 mod edit;
 mod face;
 mod find;
+mod finish;
 mod geometry;
 mod lane;
 mod map;
@@ -19,7 +20,7 @@ mod texture;
 mod toon;
 mod water;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub use self::bone::{Bone, PerBone, Side};
 pub use self::bounds::Bounds;
@@ -28,12 +29,13 @@ pub use self::face::{
     BLINK, Expression, FaceDrivers, Layer, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind, VOWELS,
     find_expression,
 };
+pub use self::finish::Finish;
 pub use self::geometry::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 pub use self::lane::{Lane, Resize};
 pub use self::map::{Animation, Entity, EntityKind, Fog, Map, PropBox, Sky};
 pub use self::material::{AlphaMode, Material, Property, Shading, UnityOverride};
 pub use self::node::{
-    Camera, FirstPerson, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform, upright,
+    Camera, FirstPerson, Light, LightKind, Mesh, Node, Part, Projection, Shape, Skin, Transform, Variant, upright,
 };
 pub use self::rig::{Constraint, ConstraintKind, Direction, Eyelids, Gaze, Licence, RangeMap, Rig};
 pub use self::shared::Shared;
@@ -117,10 +119,21 @@ impl Scene {
         self.with_objects().flat_map(Self::meshes).flat_map(|(_, mesh)| &mesh.parts)
     }
 
-    /// The materials in use, each once, in the order of the nodes.
+    /// Those of a map's objects too.
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
+        self.with_objects().flat_map(Self::meshes).flat_map(|(_, mesh)| &mesh.variants)
+    }
+
+    /// The names of the material variants.
+    pub fn variant_names(&self) -> BTreeSet<&str> {
+        self.variants().map(|variant| variant.name.as_str()).collect()
+    }
+
+    /// The materials in use, each once, in the order of the nodes; and then those of the variants.
     pub fn materials(&self) -> Vec<&Shared<Material>> {
         let mut seen = HashSet::new();
-        self.parts().map(|part| &part.material).filter(|material| seen.insert(*material)).collect()
+        let of_variants = self.variants().map(|variant| &variant.material);
+        self.parts().map(|part| &part.material).chain(of_variants).filter(|material| seen.insert(*material)).collect()
     }
 
     /// The images that the materials use, with repeats.

@@ -69,6 +69,7 @@ impl Transform {
 pub struct Mesh {
     /// One for each material slot.
     pub parts: Vec<Part>,
+    pub variants: Vec<Variant>,
     pub shapes: Vec<Shape>,
     pub skin: Option<Skin>,
     /// Copies to draw in place of the node itself, each placed in the node's space.
@@ -93,6 +94,20 @@ impl Mesh {
     pub fn has_shape(&self, name: &str) -> bool {
         self.shapes.iter().any(|shape| shape.name == name)
     }
+
+    /// What a slot is drawn with under a variant's name.
+    pub fn material(&self, slot: usize, variant: Option<&str>) -> &Shared<Material> {
+        let chosen = self.variants.iter().find(|own| own.slot == slot && Some(own.name.as_str()) == variant);
+        chosen.map_or(&self.parts[slot].material, |own| &own.material)
+    }
+}
+
+/// Another material for a slot, which `--variant` chooses by name.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: String,
+    pub slot: usize,
+    pub material: Shared<Material>,
 }
 
 #[derive(Clone, Debug)]

@@ -142,6 +142,10 @@ pub struct Shot {
     #[arg(long, default_value = "default")]
     pub role: String,
 
+    /// One of a glTF model's material variants, which `info` lists
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+
     /// Leave out a node and everything under it, by path or name (repeatable)
     #[arg(long, value_name = "NODE")]
     #[serde(deserialize_with = "spelling::repeated")]

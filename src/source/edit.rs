@@ -62,10 +62,10 @@ pub fn edited(bytes: &[u8], file: &str, edits: &[Edit]) -> Result<String> {
 impl Edit {
     /// The value that it replaces in `whole`. An item is taken as its step holds it.
     pub fn replaced(&self, whole: &Value) -> Option<Value> {
-        let found = self.path.iter().fold(Some(whole), |within, step| match step {
-            Step::Key(key) => within?.get(key),
-            item => item.item(),
-        });
+        let mut found = Some(whole);
+        for step in &self.path {
+            found = if let Step::Key(key) = step { found.and_then(|within| within.get(key)) } else { step.item() };
+        }
         found.cloned()
     }
 

@@ -74,6 +74,14 @@ pub fn unknown_role(scene: &Scene, shot: &Shot) -> Option<Diagnostic> {
     roles().all(|role| role != shot.role).then(warn)
 }
 
+pub fn check_variant(scene: &Scene, shot: &Shot) -> Result<()> {
+    let Some(name) = shot.variant.as_deref().filter(|name| scene.variants().all(|own| own.name != *name)) else {
+        return Ok(());
+    };
+    let remedy = suggest(name, scene.variant_names());
+    Err(Diagnostic::error(Code::Usage, format!("--variant: there is no material variant `{name}`"), remedy))
+}
+
 /// What `--hide` or `--only` names.
 #[derive(Default)]
 pub struct Named {

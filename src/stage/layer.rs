@@ -1,13 +1,14 @@
 //! Things to draw, with a spatial index. A layer never changes, so whatever is derived from one can be kept.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use glam::{Affine3A, Mat3A, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
 
 use super::{Frustum, Pool};
-use crate::animate::Deformed;
+use crate::animate::{Deformed, skinned_positions};
 use crate::scene::{Bounds, Geometry, Material, Shared};
 
 /// Past this, squared distances overflow 32-bit floats.
@@ -27,12 +28,18 @@ pub struct Layer {
     index: RTree<Entry>,
 }
 
+/// For each joint of a skin, the matrix that carries a vertex into the world.
+pub type Joints = Shared<Vec<Affine3A>>;
+
 /// A geometry in one pose and one material.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Item {
     pub geometry: Shared<Geometry>,
     /// What the pose makes of its vertices, if it changes them.
     pub deformed: Option<Shared<Deformed>>,
+    /// A skin that is still to be applied. A map's avatars leave that to the device, which can then draw a mesh for all of
+    /// them at once.
+    pub joints: Option<Joints>,
     pub material: Shared<Material>,
     /// If not, it is there for its shadow alone.
     pub is_seen: bool,
@@ -44,9 +51,10 @@ pub struct Batch {
     pub item: Item,
     /// The placements turn the geometry inside out, so its front faces wind the other way.
     pub mirrored: bool,
-    /// In the space of [`Self::positions`].
+    /// In the space of [`Self::positions`]. They are loose around an item that has `joints`.
     pub bounds: Bounds,
     pub placements: Vec<Placement>,
+    skinned: OnceLock<Vec<Vec3>>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +91,9 @@ pub struct Run<'a> {
 
 impl Batch {
     pub fn positions(&self) -> &[Vec3] {
-        self.item.deformed.as_ref().map_or(&self.item.geometry.positions, |deformed| &deformed.positions)
+        let Item { geometry, deformed, joints, .. } = &self.item;
+        let own = deformed.as_ref().map_or(&geometry.positions, |deformed| &deformed.positions);
+        joints.as_ref().map_or(own, |joints| self.skinned.get_or_init(|| skinned_positions(own, geometry, joints)))
     }
 
     /// A placement's triangles in the world, with their front faces wound anticlockwise.
@@ -118,7 +128,8 @@ impl Batcher {
         }
         let mirrored = matrix.matrix3.determinant() < 0.0;
         let index = *self.known.entry((item.clone(), mirrored)).or_insert_with(|| {
-            self.batches.push(Batch { item: item.clone(), mirrored, bounds, placements: Vec::new() });
+            let (placements, skinned) = Default::default();
+            self.batches.push(Batch { item: item.clone(), mirrored, bounds, placements, skinned });
             self.batches.len() - 1
         });
         let placements = &mut self.batches[index].placements;
@@ -134,7 +145,7 @@ impl Batcher {
         let (pools, index) = (Pool::all(&batches), RTree::bulk_load(entries));
         let mut layer = Layer { batches, pools, bounds: Bounds::EMPTY, moves, has_moving_surfaces, index };
         let mut bounds = Bounds::EMPTY;
-        layer.outline(|point| bounds = bounds.union(Bounds { min: point, max: point }));
+        layer.visit_hull(false, |point| bounds = bounds.union(Bounds { min: point, max: point }));
         layer.bounds = bounds;
         Shared::new(layer)
     }
@@ -142,11 +153,17 @@ impl Batcher {
 
 impl Layer {
     /// Visits points whose hull holds everything: every vertex, unless there are too many.
-    pub fn outline(&self, mut visit: impl FnMut(Vec3)) {
-        let vertices: usize = self.batches.iter().map(|batch| batch.positions().len() * batch.placements.len()).sum();
+    pub fn outline(&self, visit: impl FnMut(Vec3)) {
+        self.visit_hull(true, visit);
+    }
+
+    /// Unless it `skins`, an item that has `joints` stands as its box.
+    fn visit_hull(&self, skins: bool, mut visit: impl FnMut(Vec3)) {
+        let vertices = self.batches.iter().map(|batch| batch.item.geometry.positions.len() * batch.placements.len());
+        let are_few = vertices.sum::<usize>() <= 4_000_000;
         for batch in &self.batches {
             let corners = batch.bounds.corners();
-            let points = if vertices <= 4_000_000 { batch.positions() } else { &corners };
+            let points = if are_few && (skins || batch.item.joints.is_none()) { batch.positions() } else { &corners };
             for placement in &batch.placements {
                 points.iter().for_each(|&point| visit(placement.world_from_mesh.transform_point3(point)));
             }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::cast::Cast;
-use super::direction::{Named, choose_motion, direct_faces, unknown_role};
+use super::direction::{Named, check_variant, choose_motion, direct_faces, unknown_role};
 use super::posed::Crowd;
 use super::poser::Poser;
 use super::{Asset, HeadView, Posed, Stance, Viewpoint};
@@ -52,6 +52,7 @@ impl Player {
 
     fn directed(asset: Shared<Asset>, shot: &Shot) -> Result<Self> {
         let scene = &asset.scene;
+        check_variant(scene, shot)?;
         let hidden = Named::new(scene, &shot.hide).map_err(|error| error.about("--hide"))?;
         let only = Named::new(scene, &shot.only).map_err(|error| error.about("--only"))?;
         let only = (!shot.only.is_empty()).then_some(&only);

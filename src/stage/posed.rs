@@ -17,7 +17,7 @@ pub struct Posed {
     /// Its own, and those of a map's instances. None is empty.
     pub layers: Vec<Shared<Layer>>,
     pub lights: Vec<PlacedLight>,
-    /// Of everything drawn, after skinning and morphing. A unit box when nothing is.
+    /// Of everything drawn, after skinning and morphing, but loose around a map's avatars. A unit box when nothing is drawn.
     pub bounds: Bounds,
     /// Under the model, or for a humanoid that has left the ground, where it stood.
     pub floor_y: f32,
@@ -66,6 +66,13 @@ impl Posed {
 
     pub(super) fn bounds_of(poses: &[&Self]) -> Bounds {
         poses.iter().map(|posed| posed.bounds).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// As `bounds`, but tight around a map's avatars too, which takes longer.
+    pub fn tight_bounds(&self) -> Bounds {
+        let mut tight = Bounds::EMPTY;
+        self.layers.iter().for_each(|layer| layer.outline(|point| tight = tight.union(Bounds::around([point]))));
+        if tight.is_empty() { self.bounds } else { tight }
     }
 
     /// As [`Layer::find`], over every layer.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::diagram::stand_in;
 use super::layer::Batcher;
-use super::{Item, PlacedLight, Placement, Stance};
+use super::{Item, Joints, PlacedLight, Placement, Stance};
 use crate::animate::{Deformed, Deformer, Pose, with_binds};
 use crate::avatar::region;
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -95,10 +95,16 @@ impl Poser {
             head.map(|head| scene.subtrees([head]).iter().map(|is_head| !is_head).collect());
         let mut pieces = Vec::new();
         for (node, mesh) in meshes {
-            for part in mesh.parts.iter().filter(|part| !part.geometry.indices.is_empty()) {
-                let diagram = shot.debug.filter(|view| view.is_diagram());
-                let part =
-                    diagram.map_or_else(|| part.clone(), |view| stand_in(view, &part.geometry, mesh.skin.as_ref()));
+            for (slot, Part { geometry, .. }) in
+                mesh.parts.iter().enumerate().filter(|(_, part)| !part.geometry.indices.is_empty())
+            {
+                let part = match shot.debug.filter(|view| view.is_diagram()) {
+                    Some(view) => stand_in(view, geometry, mesh.skin.as_ref()),
+                    None => Part {
+                        geometry: geometry.clone(),
+                        material: mesh.material(slot, shot.variant.as_deref()).clone(),
+                    },
+                };
                 let mut add = |drawn: Shared<Geometry>, is_seen: bool, casts: bool| {
                     let casts_shadow = casts && !mesh.casts_no_shadow;
                     let is_drawn = (is_seen || casts_shadow) && !drawn.indices.is_empty();
@@ -149,12 +155,12 @@ impl Poser {
         }
         let shaped = self.shape(scene, &pose);
         self.tint(scene, &pose);
-        let place = |(piece, (deformed, bounds)): (&Piece, Shaped)| {
+        let place = |(piece, ((deformed, bounds), joints)): (&Piece, (Shaped, Option<Joints>))| {
             let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
             let Piece { node, is_seen, casts_shadow, .. } = *piece;
             // Only its joints place a skinned mesh.
             let world = if piece.skin(scene).is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
-            (Item { geometry: piece.drawn.clone(), deformed, material, is_seen, casts_shadow }, bounds, world)
+            (Item { geometry: piece.drawn.clone(), deformed, joints, material, is_seen, casts_shadow }, bounds, world)
         };
         let placed: Vec<Placed> = self.pieces.iter().zip(shaped).map(place).collect();
         let mut kept = [0, 1].map(|slot| self.last.as_ref().map(|(stance, _)| stance.layers[slot].clone()));
@@ -176,28 +182,53 @@ impl Poser {
         self.last.insert((Shared::new(Stance { pose, layers, lights, shown, diagnostics }), placed)).0.clone()
     }
 
-    /// Morphs and skins each piece, on all cores.
-    fn shape(&mut self, scene: &Scene, pose: &Pose) -> Vec<Shaped> {
-        let inputs = |piece: &Piece| {
-            let joints = piece.skin(scene).map(|skin| pose.joint_matrices(skin));
-            let numbers = joints.iter().flatten().flat_map(Affine3A::to_cols_array);
-            let bits = pose.shape_weights[piece.node].iter().copied().chain(numbers).map(f32::to_bits).collect();
-            ((piece.part.geometry.clone(), bits), (piece.node, joints))
+    /// Morphs and skins each piece, on all cores; or gives the joints of one whose skin is left to the device.
+    fn shape(&mut self, scene: &Scene, pose: &Pose) -> Vec<(Shaped, Option<Joints>)> {
+        let (mut skins, mut missing, mut kept) = (HashMap::new(), HashMap::new(), HashMap::new());
+        let mut plan = |piece: &Piece| {
+            let (geometry, weights) = (&piece.part.geometry, &pose.shape_weights[piece.node]);
+            let of_skin =
+                |skin| skins.entry(piece.node).or_insert_with(|| Joints::new(pose.joint_matrices(skin))).clone();
+            let mut joints = piece.skin(scene).map(of_skin);
+            let may_wait = self.entity.is_some()
+                && geometry.influence_sets.len() == 1
+                && piece.part.material.shading != Shading::Water;
+            let loose = joints
+                .as_ref()
+                .filter(|_| may_wait)
+                .and_then(|own| self.deformers[geometry].loose_bounds(weights, own));
+            let left = loose.and_then(|bounds| Some((bounds, joints.take()?)));
+
+            let active = weights.iter().zip(&geometry.morph_targets).filter(|(_, target)| !target.deltas.is_empty());
+            let numbers = joints.iter().flat_map(|own| own.iter()).flat_map(Affine3A::to_cols_array);
+            let bits = active.map(|(weight, _)| *weight).chain(numbers).map(f32::to_bits).collect();
+            let shaping = (geometry.clone(), bits);
+            match self.shaped.remove_entry(&shaping) {
+                Some((key, shaped)) => _ = kept.insert(key, shaped),
+                None if kept.contains_key(&shaping) => {}
+                None => _ = missing.insert(shaping.clone(), (weights, joints)),
+            }
+            (shaping, left)
         };
-        let inputs: Vec<(Shaping, _)> = self.pieces.iter().map(inputs).collect();
-        let distinct: HashMap<_, _> = inputs.iter().map(|(shaping, inputs)| (shaping, inputs)).collect();
-        let shaped = distinct.into_par_iter().map(|(shaping, (node, joints))| {
-            let shaped = self.shaped.get(shaping).cloned().unwrap_or_else(|| {
-                let deformed = self.deformers[&shaping.0].deform(&pose.shape_weights[*node], joints.as_deref());
-                let positions = deformed.as_ref().map_or(&shaping.0.positions, |deformed| &deformed.positions);
-                let bounds =
-                    positions.iter().all(|own| own.is_finite()).then(|| Bounds::around(positions.iter().copied()));
-                (deformed.map(Shared::new), bounds)
-            });
-            (shaping.clone(), shaped)
-        });
-        self.shaped = shaped.collect();
-        inputs.iter().map(|(shaping, _)| self.shaped[shaping].clone()).collect()
+        let planned: Vec<(Shaping, _)> = self.pieces.iter().map(&mut plan).collect();
+        let deform = |(shaping, (weights, joints)): (Shaping, (&Vec<f32>, Option<Joints>))| {
+            let deformed = self.deformers[&shaping.0].deform(weights, joints.as_ref().map(|own| &own[..]));
+            let positions = deformed.as_ref().map_or(&shaping.0.positions, |deformed| &deformed.positions);
+            let bounds = positions.iter().all(|own| own.is_finite()).then(|| Bounds::around(positions.iter().copied()));
+            (shaping, (deformed.map(Shared::new), bounds))
+        };
+        // A map's avatars already have a core each.
+        if self.entity.is_some() {
+            kept.extend(missing.into_iter().map(deform));
+        } else {
+            kept.par_extend(missing.into_par_iter().map(deform));
+        }
+        self.shaped = kept;
+        let finish = |(shaping, left): (Shaping, Option<(Bounds, Joints)>)| {
+            let ((deformed, bounds), (loose, joints)) = (self.shaped[&shaping].clone(), left.unzip());
+            ((deformed, loose.or(bounds)), joints)
+        };
+        planned.into_iter().map(finish).collect()
     }
 
     fn tint(&mut self, scene: &Scene, pose: &Pose) {

@@ -39,6 +39,23 @@ impl Decoded {
         }
     }
 
+    /// Of an image with colour. RGB is widened where it lies, from the end, so that no second copy is held.
+    fn into_rgba(self) -> Vec<u8> {
+        const BAND: usize = 4096;
+        let (has_alpha, mut bytes) = (self.0.color().has_alpha(), self.0.into_bytes());
+        if !has_alpha {
+            let (count, mut pixels) = (bytes.len() / 3, Vec::new());
+            bytes.reserve_exact(count);
+            bytes.resize(4 * count, 0);
+            for start in (0..count).step_by(BAND).rev() {
+                let end = count.min(start + BAND);
+                bytes[3 * start..3 * end].clone_into(&mut pixels);
+                add_alpha(&mut bytes[4 * start..4 * end], &pixels);
+            }
+        }
+        bytes
+    }
+
     fn resized(&self, size @ [width, height]: [u32; 2], filter: Filter) -> Cow<'_, Self> {
         if self.size() == size {
             return Cow::Borrowed(self);
@@ -96,12 +113,12 @@ pub fn bake(recipe: &Recipe, images: &[(Shared<Image>, Decoded)]) -> Level {
 /// As [`bake`], for the last use of `images`. An image that is the level already is not copied.
 pub fn bake_last(recipe: &Recipe, mut images: Vec<(Shared<Image>, Decoded)>) -> Level {
     let is_whole = |(image, decoded): &mut (Shared<Image>, Decoded)| {
-        decoded.0.color().channel_count() == 4 && recipe.lanes == Channel::ALL.map(|channel| Lane::of(image, channel))
+        decoded.0.color().has_color() && recipe.lanes == Channel::ALL.map(|channel| Lane::of(image, channel))
     };
     let whole = images.extract_if(.., is_whole).next();
     whole.map_or_else(
         || bake(recipe, &images),
-        |(_, own)| Level { size: own.size(), lanes: 4, encoding: recipe.encoding, bytes: own.0.into_bytes() },
+        |(_, own)| Level { size: own.size(), lanes: 4, encoding: recipe.encoding, bytes: own.into_rgba() },
     )
 }
 

@@ -59,8 +59,9 @@ impl View {
 
     /// Keeps the look, and drops all that is about one asset.
     pub fn start_over(&mut self) {
-        let Shot { view, eye, target, fov, animation, time, expression, shape, dead, role, hide, only, .. } =
-            Shot::default();
+        let Shot {
+            view, eye, target, fov, animation, time, expression, shape, dead, role, variant, hide, only, ..
+        } = Shot::default();
         let shot = Shot {
             view,
             eye,
@@ -72,6 +73,7 @@ impl View {
             shape,
             dead,
             role,
+            variant,
             hide,
             only,
             ..self.shot.clone()

@@ -126,7 +126,7 @@ fn assert_within(got: Vec3, want: [f32; 3], relative: f32, absolute: f32, case: 
 
 #[test]
 fn every_brdf_vector_is_matched() {
-    let body = "var point = Point(b.xyz, d.xyz, a.rgb, a.w, 1.0 - b.w, 1.0, table);
+    let body = "var point = Point(b.xyz, d.xyz, a.rgb, a.w, 1.0 - b.w, 1.0, table, vec4f(vec3f(0.04), 1.0));
                 results[0] = total(direct(point, c.xyz, SUN));
                 results[1] = total(indirect(point, vec3f(1.0), vec3f(1.0)));
                 point.occlusion = c.w;

@@ -52,7 +52,7 @@ fn bad_usage_is_exit_code_two() {
     folder.write("notes.txt", "hello");
     for (arguments, cause) in [
         ("model.glb -o a.png --size 0x4", "--size"),
-        ("model.glb -o a.png --size 20000x4", "limit"),
+        ("model.glb -o a.png --size 70000x4", "limit"),
         ("model.glb -o a.png --profile lwrp", "builtin-gamma"),
         ("model.glb -o a.png --sun 0,0,0", "--sun"),
         ("model.glb -o a.png --fov nan", "--fov"),
@@ -177,4 +177,16 @@ fn bench_times_the_frame_and_each_pass() {
         assert!(report.pointer(pointer).and_then(|ms| ms.as_f64()).is_some_and(|ms| ms > 0.0), "{pointer} in {report}");
     }
     assert!(report["adapter"].as_str().is_some_and(|name| !name.is_empty()));
+}
+
+#[test]
+fn every_command_has_examples_and_every_shell_completes_them() {
+    let folder = Folder::new();
+    for command in ["render", "test", "diff", "check", "info", "bench", "import", "schema", "completions"] {
+        let help = folder.run(&format!("{command} --help")).expect(0, &[]).stdout;
+        assert!(help.contains(&format!("Examples:\n  palletview {command} ")), "{help}");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(folder.run(&format!("completions {shell}")).expect(0, &[]).stdout.contains("sun-intensity"));
+    }
 }

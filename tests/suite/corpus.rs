@@ -43,22 +43,28 @@ fn reference(path: &Value) -> RgbaImage {
 
 #[test]
 #[ignore = "needs PALLETVIEW_CORPUS"]
-fn every_model_renders_or_names_the_extension_that_it_needs() {
+fn every_model_renders() {
     let files =
         ["gltf", "scenes"].into_iter().flat_map(|folder| Source::folder(&corpus(folder)).unwrap().files().unwrap());
     let models: Vec<_> = files.filter(|file| file.has_extension("glb") || file.has_extension("gltf")).collect();
     assert!(models.len() > 40, "only {} models", models.len());
     for path in models.iter().filter_map(|model| model.disk_path()) {
-        let needs = [("-Draco", 2, "KHR_draco_mesh_compression"), ("-KTX2", 1, "KHR_texture_basisu")];
-        if let Some((_, code, extension)) = needs.into_iter().find(|(mark, ..)| path.to_string_lossy().contains(mark)) {
-            Folder::new().run(&format!("render {} -o out.png --size 8x8", path.display())).expect(code, &[extension]);
-            continue;
-        }
         let picture = display(&path, "--size 128x128 --background transparent");
         let visible =
             picture.pixels().filter(|pixel| pixel[3] > 0 && pixel.0[..3].iter().any(|&channel| channel > 40)).count();
         assert!(visible > 100, "{} shows {visible} pixels", path.display());
     }
+}
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn a_draco_model_walks_as_its_plain_twin_does() {
+    let [packed, plain] = ["gltf/CesiumMan-Draco/CesiumMan.gltf", "gltf/CesiumMan.glb"].map(|path| {
+        let clip = crate::humanoid::load(&corpus(path)).clips[0].name.clone();
+        display(&corpus(path), &format!("--size 96x96 --animation {clip} --time 0.7"))
+    });
+    let difference: u32 = packed.iter().zip(plain.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    assert!(difference < packed.len() as u32 / 4, "{difference}");
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn a_missing_or_broken_texture_is_named_and_the_rest_is_drawn() {
     folder.write("fur.png", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n");
     render(&folder).expect(1, &["fur.png", "git lfs pull"]);
     folder.write("fur.png", b"\xABKTX 20\xBB\r\n\x1A\n");
-    render(&folder).expect(1, &["fur.png", "KHR_texture_basisu"]);
+    render(&folder).expect(1, &["fur.png", "cannot decode the KTX2"]);
 }
 
 #[test]
@@ -92,6 +92,7 @@ fn impossible_ranges_and_hierarchies_are_refused() {
         ("/nodes/0/children", json!([7]), 2, "node 7"),
         ("/nodes/0/scale", json!("big"), 2, "model.glb:1:"),
         ("/asset/version", json!("1.0"), 2, "version 1.0"),
+        ("/asset/minVersion", json!("2.1"), 2, "version 2.1"),
     ] {
         edited(pointer, value).run("info model.glb").expect(code, &["model.glb", cause]);
     }
@@ -102,11 +103,12 @@ fn impossible_ranges_and_hierarchies_are_refused() {
 
 #[test]
 fn a_required_extension_that_we_lack_is_named_with_a_remedy() {
-    for name in ["VENDOR_wobble", "KHR_draco_mesh_compression", "KHR_texture_basisu"] {
+    for name in ["VENDOR_wobble", "EXT_texture_avif"] {
         let folder = edited("/extensionsRequired", json!(["KHR_materials_unlit", name]));
         render(&folder).expect(2, &["model.glb", name, "help: export"]);
     }
-    render(&edited("/extensionsUsed", json!(["KHR_materials_sheen"]))).expect(0, &["warning", "KHR_materials_sheen"]);
+    render(&edited("/extensionsUsed", json!(["KHR_materials_iridescence"])))
+        .expect(0, &["warning", "KHR_materials_iridescence"]);
 }
 
 #[test]
@@ -165,4 +167,10 @@ fn a_great_fan_gets_its_tangents_without_deep_recursion() {
     let material = model.push("materials", json!({ "normalTexture": bumps }));
     model.add(json!({ "attributes": attributes, "mode": 6, "material": material }), json!({}));
     render(&model.saved()).expect(0, &[]);
+}
+
+#[test]
+fn damaged_draco_data_is_named() {
+    let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
+    render(&edited("/meshes/0/primitives/0/extensions", draco)).expect(1, &["model.glb", "primitive 0", "Draco"]);
 }

@@ -6,15 +6,18 @@ mod check;
 mod cli;
 mod collisions;
 mod corpus;
+mod crowds;
 mod damage;
 mod eyes;
 mod faces;
 mod fbx;
+mod finishes;
 mod geometry;
 #[path = "../../assets/generator/gltf_writer.rs"]
 mod gltf_writer;
 mod goldens;
 mod humanoid;
+mod interruptions;
 mod lighting;
 mod maps;
 mod materials;
@@ -28,6 +31,7 @@ mod place;
 #[cfg(feature = "resonite")]
 mod resonite;
 mod rigs;
+mod scrambles;
 mod sequences;
 mod shadows;
 mod skins;

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use image::{GenericImageView, RgbaImage};
+use palletview::Renderer;
 use palletview::golden::compare;
+use palletview::render::Gpu;
 use serde_json::json;
 
-use crate::model::{Model, merged, unlit};
-use crate::support::{FRONT, display};
+use crate::model::{Model, merged, unlit, with_base_map};
+use crate::support::{FRONT, display, renderer, shot, stage};
 
 fn shown(model: &Model, options: &str) -> RgbaImage {
     display(&model.saved().path("model.glb"), &format!("{FRONT} {options}"))
@@ -110,4 +112,36 @@ fn a_model_of_any_size_and_place_fills_the_frame_without_touching_it() {
         let rows: Vec<_> = (0..100).filter(|&y| (0..100).any(|x| picture[(x, y)][3] > 0)).collect();
         assert!((5..=7).contains(&rows[0]) && (92..=94).contains(&rows[rows.len() - 1]), "scale {scale}: {rows:?}");
     }
+}
+
+#[test]
+fn a_lesser_adapter_splits_meshes_and_pictures_and_draws_the_same() {
+    let gpu =
+        Gpu::open_limited(|limits| wgpu::Limits { max_buffer_size: 3 << 20, max_texture_dimension_2d: 4096, ..limits });
+    let (mut lesser, mut model, ball) =
+        (Renderer::on(gpu.unwrap()), Model::default(), palletview::scene::sphere(0.5, 170));
+    let attributes = json!({
+        "POSITION": model.floats::<3>(bytemuck::cast_slice(&ball.positions)),
+        "NORMAL": model.floats::<3>(bytemuck::cast_slice(&ball.normals)),
+    });
+    let targets = json!([{ "POSITION": attributes["NORMAL"] }]);
+    let indices = model.accessor::<u32, 1>(bytemuck::cast_slice(&ball.indices), 5125);
+    assert!(24 * ball.positions.len() + 4 * ball.indices.len() > 2 << 20);
+    model.add(
+        json!({ "attributes": attributes, "indices": indices, "targets": targets }),
+        json!({ "scale": [130, 1, 1] }),
+    );
+    let (folder, shot) = (model.saved(), shot("--size 4300x24 --view front --shape BlendShape_0=0.5 --fov 1"));
+    let stage = stage(&folder.path("model.glb"), &shot);
+    let frame = stage.frame(&shot).unwrap();
+    let whole = renderer().render(&frame).unwrap();
+    assert_ne!(whole[(4100, 12)], whole[(0, 0)]);
+    assert!(lesser.render(&frame).unwrap() == whole);
+}
+
+#[test]
+fn a_texture_wider_than_the_adapter_allows_is_scaled() {
+    let stripes = image::RgbaImage::from_fn(40_000, 1, |x, _| image::Rgba([255 * u8::from(x < 20_000), 0, 0, 255]));
+    let light = Model::of_quad(|model| with_base_map(unlit([1.0; 4]), model.texture(&stripes.into()))).light("");
+    assert_eq!([-0.25, 0.25].map(|x| light.at(x, 0.0).x), [1.0, 0.0]);
 }

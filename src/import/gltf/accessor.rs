@@ -71,6 +71,13 @@ impl<'a> Gltf<'a> {
         open().map_err(|error: crate::Diagnostic| error.about(format_args!("accessor {index}")))
     }
 
+    /// Stands for the accessor `index`, whose values were compressed.
+    pub(super) fn accessor_of_floats(&'a self, index: usize, values: &[f32], components: usize) -> Accessor<'a> {
+        let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let dense = Some(Elements { bytes, stride: 4 * components, component: ComponentType::F32, normalized: false });
+        Accessor { gltf: self, index, count: values.len() / components.max(1), components, dense, sparse: None }
+    }
+
     fn elements(&self, view: usize, offset: u64, count: u64, layout: Layout) -> Result<Elements> {
         let (bytes, stride) = self.view(view)?;
         let size = layout.component.size() * layout.components;
@@ -98,7 +105,7 @@ impl<'a> Gltf<'a> {
         Ok((places, self.elements(values.buffer_view.value(), values.byte_offset.0, sparse.count.0, layout)?))
     }
 
-    fn count_read(&self, elements: u64) -> Result<()> {
+    pub(super) fn count_read(&self, elements: u64) -> Result<()> {
         limits::MODEL_ELEMENTS.check(elements)?;
         limits::MODEL_ELEMENTS.check(self.elements_read.fetch_add(elements, Ordering::Relaxed) + elements)
     }

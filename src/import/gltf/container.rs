@@ -54,7 +54,7 @@ pub fn split(mut bytes: Bytes) -> Result<Chunks> {
 }
 
 pub fn unsupported_version(version: impl std::fmt::Display) -> Diagnostic {
-    let message = format!("this is glTF version {version}, and only version 2 is read");
+    let message = format!("this is glTF version {version}, and only version 2.0 is read");
     Diagnostic::error(Code::Unsupported, message, "export it as glTF 2.0")
 }
 

@@ -35,8 +35,10 @@ pub struct Document {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Asset {
     version: Option<Value>,
+    min_version: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -102,6 +104,9 @@ impl Asset {
     fn check(&self) -> Result<()> {
         let version =
             self.version.as_ref().ok_or_else(|| malformed("this JSON has no `asset.version`: it is not glTF"))?;
+        if let Some(least) = self.min_version.as_ref().filter(|least| least.parse().is_ok_and(|own: f32| own > 2.0)) {
+            return Err(unsupported_version(least));
+        }
         let version = version.as_str().map_or_else(|| version.to_string(), str::to_owned);
         if version.split('.').next() == Some("2") { Ok(()) } else { Err(unsupported_version(version)) }
     }

@@ -3,6 +3,8 @@
 use super::document::Document;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 
+pub const BASISU: &str = "KHR_texture_basisu";
+pub const DRACO: &str = "KHR_draco_mesh_compression";
 pub const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub const LIGHTS: &str = "KHR_lights_punctual";
@@ -10,6 +12,15 @@ pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 pub const UNLIT: &str = "KHR_materials_unlit";
 pub const WEBP: &str = "EXT_texture_webp";
 const QUANTIZATION: &str = "KHR_mesh_quantization";
+
+pub const CLEARCOAT: &str = "KHR_materials_clearcoat";
+pub const IOR: &str = "KHR_materials_ior";
+pub const SHEEN: &str = "KHR_materials_sheen";
+pub const SPECULAR: &str = "KHR_materials_specular";
+pub const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+pub const TRANSMISSION: &str = "KHR_materials_transmission";
+pub const VARIANTS: &str = "KHR_materials_variants";
+pub const VOLUME: &str = "KHR_materials_volume";
 
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub const VRM_0: &str = "VRM";
@@ -22,6 +33,16 @@ pub const SPRING_BONE: &str = "VRMC_springBone";
 const EXTENDED_COLLIDER: &str = "VRMC_springBone_extended_collider";
 
 const SUPPORTED: &[&str] = &[
+    BASISU,
+    DRACO,
+    CLEARCOAT,
+    IOR,
+    SHEEN,
+    SPECULAR,
+    SPECULAR_GLOSSINESS,
+    TRANSMISSION,
+    VARIANTS,
+    VOLUME,
     EMISSIVE_STRENGTH,
     INSTANCING,
     LIGHTS,
@@ -61,10 +82,8 @@ pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
 
 /// Says that `subject` cannot be read without the extensions in `names`.
 pub fn unsupported(subject: &str, names: &str) -> Diagnostic {
-    let remedy = if names.contains("draco") {
-        "export the model without Draco compression"
-    } else if names.contains("_texture_") {
-        "export the model with PNG, JPEG or WebP textures"
+    let remedy = if names.contains("_texture_") {
+        "export the model with PNG, JPEG, WebP or KTX2 textures"
     } else {
         "export the model without that extension"
     };

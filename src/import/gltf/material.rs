@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 
 use super::container::{Resource, resolve_uri};
 use super::document::{describe, extension, lookup, malformed, valid};
-use super::{Gltf, extensions, vrm};
-use crate::diagnostic::{Diagnostics, Result};
+use super::{Gltf, extensions, finish, vrm};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::scene::{
     AlphaMode, Channel, Filter, Image, ImageData, Material, Sampler, Sampling, Shading, Shared, Texture, UvTransform,
     Wrap,
@@ -27,8 +27,12 @@ pub fn read_materials(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Vec<Sha
     let images = gltf.document.images.iter().enumerate().map(|(index, image)| read_image(gltf, index, image)).collect();
     let reader = Reader { gltf, images };
     let read = |(index, (json, name)): (usize, (&json::Material, String))| {
+        let (others, mut warnings) = (json.extensions.as_ref().map(|all| &all.others), Vec::new());
         let material = reader.material(json, name.clone()).and_then(|plain| vrm::with_toon(&reader, index, plain));
-        let material = material.map_err(|error| error.about(describe("material", index, json.name.as_ref())));
+        let material = material.and_then(|plain| finish::with_finish(&reader, others, plain, &mut warnings));
+        let place = |fault: Diagnostic| fault.about(describe("material", index, json.name.as_ref()));
+        diagnostics.extend(warnings.into_iter().map(place));
+        let material = material.map_err(place);
         Shared::new(diagnostics.ok(material).unwrap_or_else(|| Material::unreadable(name)))
     };
     gltf.document.materials.iter().zip(names(gltf)).enumerate().map(read).collect()
@@ -76,7 +80,7 @@ struct TextureTransform {
 }
 
 #[derive(Deserialize)]
-struct WebpSource {
+struct Source {
     source: usize,
 }
 
@@ -153,9 +157,10 @@ impl Reader<'_> {
         /// What the `gltf` crate puts in place of an absent `source`.
         const NO_SOURCE: usize = u32::MAX as usize;
         let others = texture.extensions.as_ref().map(|all| &all.others);
-        let source =
-            extension(others, extensions::WEBP)?.map_or(texture.source.value(), |webp: WebpSource| webp.source);
-        if source != NO_SOURCE {
+        let plain = Some(texture.source.value()).filter(|&source| source != NO_SOURCE);
+        let of = |name| extension(others, name).map(|own| own.map(|own: Source| own.source));
+        // Basis loses the most, so it is the last choice.
+        if let Some(source) = of(extensions::WEBP)?.or(plain).or(of(extensions::BASISU)?) {
             return lookup(&self.images, source, "image").cloned();
         }
         let name = format!("texture {index}");

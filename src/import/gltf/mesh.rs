@@ -6,16 +6,38 @@ use gltf::json;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::document::{describe, lookup};
+use super::document::{describe, extension, lookup};
+use super::extensions::{DRACO, VARIANTS};
 use super::node::Visit;
 use super::{Gltf, material, primitive};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::scene::{Geometry, Mesh, Part, Shape, Shared};
+use crate::scene::{Geometry, Material, Mesh, Part, Shape, Shared, Variant};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct MeshExtras {
     target_names: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct VariantNames {
+    variants: Vec<Named>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Mappings {
+    mappings: Vec<Mapping>,
+}
+
+#[derive(Deserialize)]
+struct Mapping {
+    material: usize,
+    variants: Vec<usize>,
 }
 
 /// Reads the meshes that `visits` show. The list keeps the file's indices, with the others left empty.
@@ -26,8 +48,9 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
 
     // Primitives that differ only in material share their geometry.
     let key = |primitive: &'_ json::mesh::Primitive| {
-        let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
-        format!("{attributes:?}{indices:?}{mode:?}{targets:?}")
+        let json::mesh::Primitive { attributes, indices, mode, targets, extensions, .. } = primitive;
+        let draco = extensions.as_ref().and_then(|all| all.others.get(DRACO));
+        format!("{attributes:?}{indices:?}{mode:?}{targets:?}{draco:?}")
     };
     let distinct: HashMap<_, _> =
         shown.iter().flat_map(|&mesh| &document.meshes[mesh].primitives).map(|p| (key(p), p)).collect();
@@ -38,6 +61,8 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
 
     let materials = material::read_materials(gltf, diagnostics);
     let unbound = gltf.context.unbound.clone().unwrap_or_else(|| Shared::new(material::unbound()));
+    let variant_names: Option<VariantNames> = diagnostics.ok(extension(Some(&document.extensions), VARIANTS)).flatten();
+    let variant_names = variant_names.map(|own| own.variants).unwrap_or_default();
     let mut meshes = vec![Mesh::default(); document.meshes.len()];
     for index in shown {
         let (json, mesh) = (&document.meshes[index], &mut meshes[index]);
@@ -51,6 +76,8 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
             let geometry = diagnostics.ok(geometries[&key(primitive)].clone().map_err(place));
             let geometry = geometry.unwrap_or_else(|| Shared::new(Geometry::default()));
             mesh.parts.push(Part { geometry, material: material.clone() });
+            let variants = read_variants(primitive, slot, &variant_names, &materials).map_err(place);
+            mesh.variants.extend(diagnostics.ok(variants).into_iter().flatten());
         }
         let shape_count = mesh.parts.iter().map(|part| part.geometry.morph_targets.len()).max().unwrap_or(0);
         let names = target_names(json);
@@ -63,6 +90,22 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
         mesh.shapes = read_shapes(json, &names, shape_count);
     }
     meshes
+}
+
+fn read_variants(
+    primitive: &json::mesh::Primitive,
+    slot: usize,
+    names: &[Named],
+    materials: &[Shared<Material>],
+) -> Result<Vec<Variant>> {
+    let own: Option<Mappings> = extension(primitive.extensions.as_ref().map(|all| &all.others), VARIANTS)?;
+    let pairs =
+        own.iter().flat_map(|own| &own.mappings).flat_map(|own| own.variants.iter().map(|&name| (name, own.material)));
+    let variant = |(name, material)| {
+        let material = lookup(materials, material, "material")?.clone();
+        Ok(Variant { name: lookup(names, name, "variant")?.name.clone(), slot, material })
+    };
+    pairs.map(variant).collect()
 }
 
 /// VRM 0.x keeps the names on each primitive, and everyone else on the mesh.

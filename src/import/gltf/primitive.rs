@@ -9,20 +9,26 @@ use gltf::json::validation::Checked;
 use super::Gltf;
 use super::accessor::{Accessor, Pick};
 use super::document::{malformed, valid};
+use super::draco::Unpacked;
 use crate::diagnostic::Result;
 use crate::scene::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 
 /// Reads a primitive, keeping only the vertices that it uses: exporters often point all of a mesh's primitives at one
 /// long vertex list.
 pub fn read_geometry(gltf: &Gltf<'_>, primitive: &Primitive) -> Result<Geometry> {
-    let attribute = |semantic| -> Result<Option<Accessor<'_>>> {
-        primitive.attributes.get(&Checked::Valid(semantic)).map(|index| gltf.accessor(index.value())).transpose()
+    let draco = Unpacked::of(gltf, primitive)?;
+    let attribute = |semantic: Semantic| -> Result<Option<Accessor<'_>>> {
+        let Some(index) = primitive.attributes.get(&Checked::Valid(semantic.clone())) else { return Ok(None) };
+        let unpacked = draco.as_ref().map_or(Ok(None), |own| own.attribute(gltf, &semantic, index.value()))?;
+        unpacked.map_or_else(|| gltf.accessor(index.value()), Ok).map(Some)
     };
     // The specification asks that a primitive with no positions be passed over.
     let Some(positions) = attribute(Semantic::Positions)? else { return Ok(Geometry::default()) };
-    let listed = match primitive.indices {
-        Some(index) => gltf.accessor(index.value())?.read::<u32, 1>(Pick::All)?.into_flattened(),
-        None => (0..positions.count as u32).collect(),
+    let mode = valid(primitive.mode, "mode")?;
+    let (mode, listed) = match (&draco, primitive.indices) {
+        (Some(draco), _) if mode != Mode::Points => (Mode::Triangles, draco.indices()),
+        (None, Some(index)) => (mode, gltf.accessor(index.value())?.read::<u32, 1>(Pick::All)?.into_flattened()),
+        _ => (mode, (0..positions.count as u32).collect()),
     };
     if let Some(beyond) = listed.iter().find(|&&index| index as usize >= positions.count) {
         return Err(malformed(format!(
@@ -30,7 +36,7 @@ pub fn read_geometry(gltf: &Gltf<'_>, primitive: &Primitive) -> Result<Geometry>
             positions.count
         )));
     }
-    let (topology, mut indices) = assemble(valid(primitive.mode, "mode")?, listed);
+    let (topology, mut indices) = assemble(mode, listed);
     let used = renumber(&mut indices);
     let pick = Pick::Only(&used);
 

@@ -2,7 +2,7 @@
 
 use wgpu::{BlendComponent, BlendFactor, BlendState, Face, LoadOp};
 
-use super::{Recorder, color_attachment, depth_state};
+use super::{Recorder, color_attachment, depth_state, halve};
 use crate::profile::{Blend, Faces, Profile, Slot, Surface};
 use crate::render::Output;
 use crate::render::fixtures::SCENE_FORMAT;
@@ -163,6 +163,7 @@ pub fn record(
                 behind.texture().as_image_copy(),
                 so_far.size(),
             );
+            halve::record(recorder, behind.texture());
             start = end;
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod backdrop;
 pub mod forward;
+pub mod halve;
 mod peel;
 pub mod resolve;
 pub mod shadow;
@@ -36,6 +37,7 @@ pub struct Recorder<'a> {
     pub shadow_pages: Option<wgpu::TextureView>,
     /// [`PanelPlan::tables`]: its lights and its words.
     pub tables: [wgpu::Buffer; 2],
+    pub joints: &'a wgpu::Buffer,
 }
 
 impl Recorder<'_> {
@@ -63,6 +65,7 @@ impl Recorder<'_> {
             Sampler(&fixtures.nearest),
             TextureView(behind.unwrap_or(&fixtures.blank)),
             self.tables[1].as_entire_binding(),
+            self.joints.as_entire_binding(),
         ];
         gpu.bind(&fixtures.frame_layout, resources)
     }

@@ -9,20 +9,13 @@ use crate::profile::Profile;
 use crate::render::fixtures::SCENE_FORMAT;
 use crate::render::gpu::TextureShape;
 use crate::render::pipelines::PipelineKey;
-use crate::render::shader::{Interface, Program, Switches, Variant};
+use crate::render::shader::{Interface, Program, Variant};
 
 pub fn pipeline(samples: u32) -> PipelineKey {
     let nothing = BlendComponent { src_factor: BlendFactor::Zero, ..BlendComponent::REPLACE };
-    PipelineKey {
-        variant: Variant { program: Program::Peel, profile: Profile::Gltf, interface: Interface::SOFT_CUTOUT },
-        switches: Switches::empty(),
-        vertices: None,
-        primitive: wgpu::PrimitiveState::default(),
-        depth: None,
-        color: scene_target(Some(BlendState { color: nothing, alpha: nothing })),
-        has_fragment_stage: true,
-        samples,
-    }
+    let variant = Variant { program: Program::Peel, profile: Profile::Gltf, interface: Interface::SOFT_CUTOUT };
+    let color = scene_target(Some(BlendState { color: nothing, alpha: nothing }));
+    PipelineKey { color, samples, ..PipelineKey::full_screen(variant) }
 }
 
 /// An array whose layer N is the mean of `scene` without its first N samples. `scene` is spent.

@@ -1,11 +1,12 @@
 //! Turns a tile of the scene buffer into the picture's pixels.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec4};
+use glam::{IVec2, UVec2, Vec4};
 
 use super::{Recorder, color_attachment, peel};
 use crate::color::{linear_from_srgb, map_rgb};
 use crate::profile::Profile;
+use crate::render::picture::Picture;
 use crate::render::pipelines::PipelineKey;
 use crate::render::shader::{Interface, Program, Switches, Variant};
 use crate::render::view::Tile;
@@ -18,7 +19,7 @@ use crate::stage::Frame;
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Settings {
     background: Vec4,
-    corner: UVec2,
+    corner: IVec2,
     exposure: f32,
     padding: f32,
 }
@@ -41,7 +42,6 @@ fn pipeline(gpu: &Gpu, frame: &Frame<'_>, profile: Profile, output: Output) -> P
     interface.set(Interface::MULTISAMPLED, shot.aa.samples() > 1);
     interface.set(Interface::PEELED, is_peeled(gpu, frame));
     PipelineKey {
-        variant: Variant { program: Program::Resolve, profile: profile.color_space_only(), interface },
         switches: match (output, tone_map.for_profile(profile)) {
             (Output::Linear, _) => Switches::RAW,
             (_, ToneMap::Auto | ToneMap::None) => Switches::empty(),
@@ -50,12 +50,12 @@ fn pipeline(gpu: &Gpu, frame: &Frame<'_>, profile: Profile, output: Output) -> P
             (_, ToneMap::PbrNeutral) => Switches::PBR_NEUTRAL,
             (_, ToneMap::AcesHill) => Switches::ACES_HILL,
         },
-        vertices: None,
-        primitive: wgpu::PrimitiveState::default(),
-        depth: None,
         color: Some(output.format().into()),
-        has_fragment_stage: true,
-        samples: 1,
+        ..PipelineKey::full_screen(Variant {
+            program: Program::Resolve,
+            profile: profile.color_space_only(),
+            interface,
+        })
     }
 }
 
@@ -64,35 +64,35 @@ pub fn record(
     tile: Tile,
     light: &wgpu::TextureView,
     output: Output,
-    (picture, is_first): (&wgpu::TextureView, bool),
+    (picture, is_first): (&Picture, bool),
 ) {
     let Recorder { gpu, fixtures, frame, plan, .. } = *recorder;
     let (shot, has_samples) = (frame.shot, light.texture().sample_count() > 1);
     let light = &if is_peeled(gpu, frame) { peel::record(recorder, light) } else { light.clone() };
-    let corner = tile.corner + UVec2::new(plan.panel.left, 0);
-    let settings = Settings {
-        background: match frame.background {
-            Background::Color(color) => color.extend(1.0),
-            Background::Sky | Background::Auto => Vec4::W,
-            Background::Transparent => Vec4::ZERO,
-        },
-        corner,
-        exposure: if shot.debug.is_some() { 1.0 } else { shot.exposure.exp2() },
-        padding: 0.0,
+    let background = match frame.background {
+        Background::Color(color) => color.extend(1.0),
+        Background::Sky | Background::Auto => Vec4::W,
+        Background::Transparent => Vec4::ZERO,
     };
-    let buffer = gpu.filled_buffer("resolve", bytemuck::bytes_of(&settings), wgpu::BufferUsages::UNIFORM);
-    let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(light)];
-    let group = gpu.bind(fixtures.resolve_layout(has_samples), resources);
-
     // What no tile covers is the background.
-    let stored =
-        if output == Output::Linear { map_rgb(settings.background, linear_from_srgb) } else { settings.background };
+    let stored = if output == Output::Linear { map_rgb(background, linear_from_srgb) } else { background };
     let [r, g, b, a] = stored.as_dvec4().to_array();
     let load = if is_first { wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }) } else { wgpu::LoadOp::Load };
-    let mut pass = recorder.begin("resolve", Some(color_attachment(picture, load)), None);
-    let size = tile.size.min(Tile::panel_size(frame) - tile.corner);
-    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-    pass.set_pipeline(recorder.pipelines.get(&pipeline(gpu, frame, plan.panel.profile, output)));
-    pass.set_bind_group(0, &group, &[]);
-    pass.draw(0..3, 0..1);
+    let exposure = if shot.debug.is_some() { 1.0 } else { shot.exposure.exp2() };
+    let size = tile.size.min(Tile::panel_size(frame) - tile.corner).as_ivec2();
+
+    for (sheet_corner, sheet) in &picture.sheets {
+        let corner = (tile.corner + UVec2::new(plan.panel.left, 0)).as_ivec2() - sheet_corner.as_ivec2();
+        let settings = Settings { background, corner, exposure, padding: 0.0 };
+        let buffer = gpu.filled_buffer("resolve", bytemuck::bytes_of(&settings), wgpu::BufferUsages::UNIFORM);
+        let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(light)];
+        let sheet_size = UVec2::new(sheet.texture().width(), sheet.texture().height()).as_ivec2();
+        let [start, end] = [corner, corner + size].map(|own| own.clamp(IVec2::ZERO, sheet_size).as_uvec2());
+
+        let mut pass = recorder.begin("resolve", Some(color_attachment(sheet, load)), None);
+        pass.set_scissor_rect(start.x, start.y, end.x - start.x, end.y - start.y);
+        pass.set_pipeline(recorder.pipelines.get(&pipeline(gpu, frame, plan.panel.profile, output)));
+        pass.set_bind_group(0, &gpu.bind(fixtures.resolve_layout(has_samples), resources), &[]);
+        pass.draw(0..3, 0..1);
+    }
 }

@@ -9,13 +9,13 @@ use glam::{UVec2, Vec2};
 
 use super::{Recorder, depth_state};
 use crate::profile::{Blend, Profile, Surface};
-use crate::render::geometry::VertexLayout;
 use crate::render::inputs::material_inputs;
+use crate::render::layout::VertexLayout;
 use crate::render::pipelines::PipelineKey;
-use crate::render::plan::{MeshDraw, Planner};
+use crate::render::plan::{MeshDraw, Planner, group_alike};
 use crate::render::shader::{Interface, Program, Switches, Variant};
 use crate::render::uniforms::FrameUniforms;
-use crate::scene::{AlphaMode, Bounds, Geometry, Material, Shading, Shared, Topology};
+use crate::scene::{AlphaMode, Bounds, Geometry, Material, Shared, Topology};
 use crate::stage::{Layer, Run, ShadowView};
 
 /// A corner and a size, in texels of a page.
@@ -132,7 +132,7 @@ impl ShadowCache {
 }
 
 fn casts_alike_everywhere(material: &Material) -> bool {
-    let is_solid = material.alpha_mode == AlphaMode::Opaque && material.shading != Shading::Glass;
+    let is_solid = material.alpha_mode == AlphaMode::Opaque && !material.refracts();
     is_solid && material.unity.properties.is_empty() && material.unity.shader.is_none()
 }
 
@@ -151,15 +151,11 @@ fn patch(view: &ShadowView, boxes: impl Iterator<Item = Bounds>) -> Patch {
 impl Start {
     fn pipeline(self) -> Option<(PipelineKey, Patch)> {
         let (Self::Wipe(patch) | Self::Restore(patch)) = self else { return None };
+        let variant = Variant { program: Program::Restore, profile: Profile::Gltf, interface: Interface::empty() };
         let key = PipelineKey {
-            variant: Variant { program: Program::Restore, profile: Profile::Gltf, interface: Interface::empty() },
-            switches: Switches::empty(),
-            vertices: None,
-            primitive: wgpu::PrimitiveState::default(),
             depth: depth_state(wgpu::CompareFunction::Always, true),
-            color: None,
             has_fragment_stage: matches!(self, Self::Restore(_)),
-            samples: 1,
+            ..PipelineKey::full_screen(variant)
         };
         Some((key, patch))
     }
@@ -173,16 +169,16 @@ impl<'a> Planner<'a, '_> {
         switches: Switches,
         wanted: impl Fn(&Surface) -> bool,
     ) -> Vec<MeshDraw> {
-        let draw = |run: &Run<'a>| {
-            let (item, profile) = (&run.batch.item, self.profile);
+        let draw = |alike: Vec<&Run<'a>>| {
+            let (item, profile) = (&alike[0].batch.item, self.profile);
             let surface = self.materials.surface(&(item.material.clone(), profile));
             let is_drawn = item.geometry.topology == Topology::Triangles && wanted(surface);
             let mut pipeline =
                 is_drawn.then(|| pipeline(profile, surface, &item.geometry, switches.contains(Switches::SEALED)))?;
             pipeline.switches |= switches & Switches::HAS_WATER;
-            self.draws(run, [pipeline]).0.pop()
+            self.draws(&alike, [pipeline]).0.pop()
         };
-        runs.iter().filter_map(draw).collect()
+        group_alike(runs).into_iter().filter_map(draw).collect()
     }
 }
 

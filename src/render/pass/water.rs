@@ -8,7 +8,7 @@ use wgpu::BindingResource::TextureView;
 use super::forward::{self, scene_target};
 use super::{Recorder, depth_state};
 use crate::profile::{Blend, Template, WaterLook};
-use crate::render::geometry::VertexLayout;
+use crate::render::layout::VertexLayout;
 use crate::render::pipelines::PipelineKey;
 use crate::render::plan::{MeshDraw, Planner, ViewPlan};
 use crate::render::refraction::Refraction;
@@ -124,7 +124,8 @@ impl<'a> Planner<'a, '_> {
         let mut runs = Vec::new();
         for Run { batch, mut placements, .. } in self.find(|own| refraction.touches(own)) {
             // Parallel rays all bend alike, and a skin has no large triangles.
-            let may_bend = !view.viewpoint.is_orthographic() && batch.item.deformed.is_none();
+            let may_bend =
+                !view.viewpoint.is_orthographic() && batch.item.deformed.is_none() && batch.item.joints.is_none();
             placements.retain(|&own| {
                 let cut = may_bend
                     .then(|| refraction.refine(&batch.item.geometry, batch.bounds, own.world_from_mesh))
@@ -169,7 +170,7 @@ impl<'a> Planner<'a, '_> {
             has_fragment_stage: true,
             samples: shot.aa.samples(),
         };
-        self.draws(run, [pipeline]).0
+        self.draws(&[run], [pipeline]).0
     }
 }
 

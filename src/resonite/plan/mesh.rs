@@ -158,7 +158,8 @@ impl RawMesh {
         }
         for shape in 0..self.shapes.len() {
             let [normals, tangents] = self.turns(shape);
-            let kinds: [(bool, fn(&MorphDelta) -> Vec3); 3] =
+            type Pick = fn(&MorphDelta) -> Vec3;
+            let kinds: [(bool, Pick); 3] =
                 [(true, |own| own.position), (normals, |own| own.normal), (tangents, |own| own.tangent)];
             for (_, part) in kinds.into_iter().filter(|(is_sent, _)| *is_sent) {
                 let dense = |own: &Geometry| {

@@ -21,6 +21,7 @@ pub struct Loaded {
     /// Each blend shape's name, and its stored weight.
     pub shapes: Vec<(String, f32)>,
     pub roles: BTreeSet<String>,
+    pub variants: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,6 +70,7 @@ impl Loaded {
             motions: named.filter(|name| motions.insert(name.clone())).collect(),
             shapes: stored.map(|own| (own.name.clone(), own.weight)).collect(),
             roles: scene.with_objects().flat_map(|own| &own.nodes).filter_map(|node| node.role.clone()).collect(),
+            variants: scene.variant_names().into_iter().map(str::to_owned).collect(),
             asset: asset.clone(),
         }
     }
@@ -119,6 +121,7 @@ impl Loaded {
         shot.shape.retain(|shape| scene.with_objects().flat_map(Scene::shape_names).any(|name| *name == shape.name));
         shot.expression
             .retain(|cue| scene.with_objects().any(|own| find_expression(&own.expressions, &cue.name).is_some()));
+        shot.variant.take_if(|name| !self.variants.contains(name));
         shot.animation.take_if(|name| !self.motions.contains(name) && split_clip(name).is_none());
         let is_it = |name: &str| cameras(scene).any(|(node, own, _)| node == name || own.name.as_deref() == Some(name));
         if matches!(&shot.view, View::Camera(name) if !is_it(name)) {

@@ -104,7 +104,9 @@ impl Actor {
 
     fn still_serves(&self, made_for: &Request, request: &Request) -> bool {
         let cast =
-            |Shot { animation, shape, eye_setting, dead, seed, role, hide, only, env, view, debug, .. }: Shot| {
+            |Shot {
+                 animation, shape, eye_setting, dead, seed, role, variant, hide, only, env, view, debug, ..
+             }: Shot| {
                 (
                     animation,
                     shape,
@@ -112,6 +114,7 @@ impl Actor {
                     dead,
                     seed,
                     role,
+                    variant,
                     hide,
                     only,
                     env,

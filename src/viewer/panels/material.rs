@@ -21,6 +21,12 @@ use crate::viewer::{App, theme};
 const TWO_COLUMNS: f32 = 590.0;
 
 pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
+    if !loaded.variants.is_empty() {
+        let named = loaded.variants.iter().map(|name| (Some(name.clone()), name.as_str()));
+        row(ui, "Variant", "Which of the model's sets of materials is drawn", |ui| {
+            choice(ui, "Variant", &mut app.view.shot.variant, [(None, "Default")].into_iter().chain(named))
+        });
+    }
     ui.spacing_mut().combo_width = ui.available_width();
     choice(
         ui,

@@ -89,7 +89,9 @@ pub fn table(app: &App, material: &Material, ui: &mut Ui) {
                 |ui| ui.label(RichText::new(name).monospace().weak()),
                 |ui| {
                     ui.add(cell(&text)).on_hover_text(value.to_string());
-                    material.unity.properties.get(name).map(|(_, place)| origin(ui, material, place));
+                    if let Some((_, place)) = material.unity.properties.get(name) {
+                        origin(ui, material, place);
+                    }
                 },
             );
         }
