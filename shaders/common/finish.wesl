@@ -56,11 +56,11 @@ fn read_specular(uvs: Uvs) -> vec4f {
     return select(PLAIN_SPECULAR, saturate(specular), HAS_SPECULAR);
 }
 
-// How much of an even light a white sheen returns: a fit to the integral of `sheen_lobe`, with an RMS error of 0.012.
+// How much of an even light a white sheen returns: a fit to the integral of `sheen_lobe`, with an RMS error of 0.01.
 fn sheen_albedo(n_dot_v: f32, roughness: f32) -> f32 {
-    let constant = 0.011 - 0.714 * roughness + 0.103 / roughness;
-    let linear = 0.909 * roughness - 1.69 - 0.686 / roughness;
-    return saturate(exp(constant + n_dot_v * (linear + n_dot_v * (0.374 - 0.16 / square(roughness)))));
+    let constant = 0.118 / roughness - 0.068 - roughness * (0.438 + 1.315 * sqrt(n_dot_v));
+    let linear = 2.016 * roughness - 0.753 - 0.857 / roughness;
+    return saturate(exp(constant + n_dot_v * (linear - n_dot_v * (0.47 + 0.127 / square(roughness)))));
 }
 
 // The "Charlie" distribution (Estevez and Kulla, 2017) with the visibility of Neubelt and Pettineo (2013), and the cosine.
@@ -70,7 +70,9 @@ fn sheen_lobe(point: Point, to_light: vec3f, roughness: f32) -> f32 {
     let sine_squared = max(1.0 - square(dot(point.normal, unit_or(to_light + point.to_eye, point.normal))), 1e-6);
     let power = 1.0 / square(roughness);
     let distribution = (2.0 + power) * pow(sine_squared, power / 2.0) / (2.0 * PI);
-    return distribution * n_dot_l / max(4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v), 1e-4);
+    // The lobe is brightest at the terminator, which would show as a hard line.
+    let softened = n_dot_l * smoothstep(0.0, 0.25, n_dot_l);
+    return distribution * softened / max(4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v), 1e-4);
 }
 
 fn read_finish(point: Point, axes: Axes, uvs: Uvs, is_front: bool) -> Finish {

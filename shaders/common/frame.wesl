@@ -122,8 +122,9 @@ struct Light {
 @group(0) @binding(7) var behind: texture_2d<f32>;
 // `src/render/tables.rs` lays these out.
 @group(0) @binding(8) var<storage> tables: array<u32>;
-// The three rows of each joint's matrix, for the skins that the vertex stage applies.
-@group(0) @binding(9) var<storage> joint_rows: array<mat3x4f>;
+// The three rows of each joint's matrix, for the skins that the vertex stage applies. Without a GPU, a texture is read far
+// faster than a buffer.
+@group(0) @binding(9) var joint_rows: texture_2d<f32>;
 
 // One triangle that covers the whole target.
 fn screen_corner(index: u32) -> vec2f {

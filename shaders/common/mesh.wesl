@@ -43,6 +43,16 @@ struct Varyings {
     @if(GLASS) @location(10) thickness_m: f32,
 }
 
+fn read_joint(index: u32) -> mat3x4f {
+    // As `Instances::JOINTS_ACROSS`.
+    let at = vec2u(3u * (index & 511u), index >> 9u);
+    return mat3x4f(
+        textureLoad(joint_rows, at, 0),
+        textureLoad(joint_rows, at + vec2u(1u, 0u), 0),
+        textureLoad(joint_rows, at + vec2u(2u, 0u), 0),
+    );
+}
+
 // Takes the mesh's space to the world's.
 fn matrix_of(in: Vertex) -> mat4x3f {
     let placed = mat4x3f(in.x_axis, in.y_axis, in.z_axis, in.origin.xyz);
@@ -53,8 +63,8 @@ fn matrix_of(in: Vertex) -> mat4x3f {
         let total = dot(given, vec4f(1.0));
         let shares = select(vec4f(1.0, 0.0, 0.0, 0.0), given / total, total > 0.0);
         let at = in.first_joint + select(vec4u(0u), in.joints, given > vec4f(0.0));
-        let rows = joint_rows[at.x] * shares.x + joint_rows[at.y] * shares.y + joint_rows[at.z] * shares.z
-            + joint_rows[at.w] * shares.w;
+        let rows = read_joint(at.x) * shares.x + read_joint(at.y) * shares.y + read_joint(at.z) * shares.z
+            + read_joint(at.w) * shares.w;
         return placed * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
     }
 }

@@ -75,7 +75,7 @@ impl Fixtures {
         Self {
             frame_layout: layout(
                 "frame",
-                &[uniform, storage, color, color, filter, pages, nearest, color, storage, storage],
+                &[uniform, storage, color, color, filter, pages, nearest, color, storage, scene(false)],
                 &[JOINTS],
             ),
             pool_layout: layout("pool", &[uniform, color, scene(false), color], &[]),

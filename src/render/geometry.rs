@@ -8,7 +8,7 @@ use bytemuck::cast_slice;
 use glam::Vec2;
 use wgpu::BufferUsages;
 
-use super::gpu::Gpu;
+use super::gpu::{Gpu, TextureShape};
 use super::layout::{Instances, MOST_UV_SETS, OPTIONAL};
 use super::shader::Interface;
 use crate::animate::Deformed;
@@ -56,11 +56,12 @@ pub struct GeometryBuffers {
     /// Those that were made for the last frame, and go unless the next draws them too.
     fleeting: Vec<Vertices>,
     instances: Option<wgpu::Buffer>,
+    pub joints: Option<wgpu::TextureView>,
 }
 
 impl GeometryBuffers {
     /// Uploads whatever of `drawn` is not there yet, and a frame's instances.
-    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: &Instances) -> Result<()> {
+    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, mut instances: Instances) -> Result<()> {
         self.fleeting.iter().filter(|old| !drawn.contains(old)).for_each(|old| _ = self.uploaded.remove(old));
         self.fleeting = drawn.iter().filter(|own| !matches!(own, Vertices::Stored(_))).cloned().collect();
         // A stand-in or a cut that nothing else holds will never be drawn again.
@@ -77,13 +78,16 @@ impl GeometryBuffers {
             }
         }
         let (list, limits): (&[u8], _) = (cast_slice(&instances.list), gpu.device.limits());
-        if list.len() as u64 > limits.max_buffer_size
-            || size_of_val(&instances.joints[..]) as u64 > limits.max_storage_buffer_binding_size
-        {
-            let message = "there are more instances in view than this adapter's largest buffer holds";
+        let rows = instances.joints.len().div_ceil(Instances::JOINTS_ACROSS);
+        if list.len() as u64 > limits.max_buffer_size || rows > limits.max_texture_dimension_2d as usize {
+            let message = "there are more instances or joints in view than this adapter can hold";
             return Err(Diagnostic::error(Code::TooLarge, message, "place fewer, or hide some with --hide"));
         }
         self.instances = (!list.is_empty()).then(|| gpu.filled_buffer("instances", list, BufferUsages::VERTEX));
+        instances.joints.resize(rows * Instances::JOINTS_ACROSS, Default::default());
+        let shape =
+            TextureShape::new([3 * Instances::JOINTS_ACROSS as u32, rows as u32], wgpu::TextureFormat::Rgba32Float);
+        self.joints = (rows > 0).then(|| gpu.filled_texture("joints", shape, cast_slice(&instances.joints)));
         Ok(())
     }
 

@@ -129,8 +129,11 @@ impl Gpu {
     /// A texture of one level holding `texels`.
     pub(super) fn filled_texture(&self, label: &str, shape: TextureShape, texels: &[u8]) -> wgpu::TextureView {
         let view = self.texture(label, shape, wgpu::TextureUsages::COPY_DST);
-        // The device keeps a failure for its next check.
-        _ = self.write_level(view.texture(), 0, texels);
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(texels.len() as u32 / shape.size[1]),
+            ..Default::default()
+        };
+        self.queue.write_texture(view.texture().as_image_copy(), texels, layout, view.texture().size());
         view
     }
 

@@ -94,6 +94,9 @@ pub struct Instances {
 }
 
 impl Instances {
+    /// In each row of their texture.
+    pub const JOINTS_ACROSS: usize = 512;
+
     pub fn add(&mut self, Run { batch, placements, .. }: &Run<'_>) {
         let first_joint = batch.item.joints.as_ref().map_or(0, |joints| {
             *self.first_joints.entry(joints.clone()).or_insert_with(|| {

@@ -156,7 +156,7 @@ impl Renderer {
     fn draw_with(&mut self, frame: &Frame<'_>, output: Output, mut timer: Option<&mut Timer>) -> Result<Picture> {
         // If this frame fails, what its plans say of the shadow maps will not be true.
         let mut shadows = std::mem::take(&mut self.shadows);
-        let (mut plans, resident, joints) = self.prepare(frame, output, &mut shadows)?;
+        let (mut plans, resident) = self.prepare(frame, output, &mut shadows)?;
         let (gpu, Resident { fixtures, atlas }) = (self.gpu.wait()?, &*self.resident.insert(resident));
         if !gpu.has_fine_depth() {
             plans.iter_mut().flat_map(|plan| &mut plan.tiles).for_each(|tile| tile.main.view.tighten_depth(frame));
@@ -177,7 +177,6 @@ impl Renderer {
                 atlas: atlas.as_ref().and_then(|(_, view)| view.as_ref()),
                 shadow_pages: shadow_pages.clone(),
                 tables: tables.map(|table| gpu.filled_buffer("table", table, wgpu::BufferUsages::STORAGE)),
-                joints: &joints,
                 targets,
                 gpu,
                 frame,
@@ -215,7 +214,7 @@ impl Renderer {
         frame: &Frame<'a>,
         output: Output,
         shadows: &mut ShadowCache,
-    ) -> Result<(Vec<PanelPlan<'a>>, Resident, wgpu::Buffer)> {
+    ) -> Result<(Vec<PanelPlan<'a>>, Resident)> {
         let stage = frame.stage;
         if self.asset.replace(stage.asset.clone()).as_ref() != Some(&stage.asset) {
             (self.materials, *shadows) = Default::default();
@@ -236,7 +235,7 @@ impl Renderer {
                 let gpu = self.gpu.wait()?;
                 let resident = Resident::new(gpu, frame, self.resident.take());
                 self.geometry
-                    .prepare(gpu, &needs.vertices, &needs.instances)
+                    .prepare(gpu, &needs.vertices, std::mem::take(&mut needs.instances))
                     .map_err(|error| error.in_file(&stage.asset.input))?;
                 needs.pipelines.extend(resolve::pipelines(gpu, frame, output));
                 self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
@@ -244,11 +243,8 @@ impl Renderer {
             },
         );
         let resident = uploaded.and(resident)?;
-        let (gpu, mut joints) = (self.gpu.wait()?, needs.instances.joints);
-        self.materials.bind(gpu, &resident.fixtures, &self.textures);
-        // A binding cannot be empty.
-        joints.push(Default::default());
-        Ok((plans, resident, gpu.filled_buffer("joints", bytemuck::cast_slice(&joints), wgpu::BufferUsages::STORAGE)))
+        self.materials.bind(self.gpu.wait()?, &resident.fixtures, &self.textures);
+        Ok((plans, resident))
     }
 }
 

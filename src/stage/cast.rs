@@ -38,6 +38,8 @@ pub(super) struct Cast {
     lamps: Vec<PlacedLight>,
     /// Of what has not moved, and of what has.
     copies: [Copies; 2],
+    /// The time of the last glance, and the heads then.
+    glance: Option<(f64, Vec<Head>)>,
     time_s: f64,
 }
 
@@ -166,8 +168,9 @@ impl Cast {
         loop {
             let glance_s = (now_s / GLANCE_S).floor() * GLANCE_S;
             now_s = (glance_s + GLANCE_S).min(time_s);
-            let heads = heads_at(&due, glance_s);
-            due.par_iter_mut().for_each(|own| own.animator.seek(now_s, own.surroundings(look, &heads)));
+            self.glance.take_if(|(then_s, _)| *then_s != glance_s);
+            let (_, heads) = self.glance.get_or_insert_with(|| (glance_s, heads_at(&due, glance_s)));
+            due.par_iter_mut().for_each(|own| own.animator.seek(now_s, own.surroundings(look, heads)));
             if now_s >= time_s {
                 break;
             }
@@ -246,7 +249,7 @@ impl Performer {
 
 fn heads_at(performers: &[&mut Performer], time_s: f64) -> Vec<Head> {
     let head = |own: &&mut Performer| own.animator.head_at(time_s, own.world_from_root?, own.entities[0] as u64);
-    performers.iter().filter_map(head).collect()
+    performers.par_iter().filter_map(head).collect()
 }
 
 fn has_face(scene: &Scene) -> bool {

@@ -65,6 +65,7 @@ struct Piece {
 }
 
 /// A geometry and the bits of its shapes' weights and joints' matrices, so that copies in one pose share one result.
+/// The last says whether its skin is left to the device.
 type Shaping = (Shared<Geometry>, Vec<u32>);
 /// The bounds are `None` if a vertex is not finite.
 type Shaped = (Option<Shared<Deformed>>, Option<Bounds>);
@@ -201,20 +202,22 @@ impl Poser {
 
             let active = weights.iter().zip(&geometry.morph_targets).filter(|(_, target)| !target.deltas.is_empty());
             let numbers = joints.iter().flat_map(|own| own.iter()).flat_map(Affine3A::to_cols_array);
-            let bits = active.map(|(weight, _)| *weight).chain(numbers).map(f32::to_bits).collect();
+            let bits = active.map(|(weight, _)| *weight).chain(numbers).map(f32::to_bits);
+            let bits = bits.chain([left.is_some().into()]).collect();
             let shaping = (geometry.clone(), bits);
             match self.shaped.remove_entry(&shaping) {
                 Some((key, shaped)) => _ = kept.insert(key, shaped),
                 None if kept.contains_key(&shaping) => {}
-                None => _ = missing.insert(shaping.clone(), (weights, joints)),
+                None => _ = missing.insert(shaping.clone(), (weights, joints, left.is_none())),
             }
             (shaping, left)
         };
         let planned: Vec<(Shaping, _)> = self.pieces.iter().map(&mut plan).collect();
-        let deform = |(shaping, (weights, joints)): (Shaping, (&Vec<f32>, Option<Joints>))| {
+        let deform = |(shaping, (weights, joints, needs_bounds)): (Shaping, (&Vec<f32>, Option<Joints>, bool))| {
             let deformed = self.deformers[&shaping.0].deform(weights, joints.as_ref().map(|own| &own[..]));
             let positions = deformed.as_ref().map_or(&shaping.0.positions, |deformed| &deformed.positions);
-            let bounds = positions.iter().all(|own| own.is_finite()).then(|| Bounds::around(positions.iter().copied()));
+            let bounds = (needs_bounds && positions.iter().all(|own| own.is_finite()))
+                .then(|| Bounds::around(positions.iter().copied()));
             (shaping, (deformed.map(Shared::new), bounds))
         };
         // A map's avatars already have a core each.

@@ -129,9 +129,10 @@ fn a_lesser_adapter_splits_meshes_and_pictures_and_draws_the_same() {
     assert!(24 * ball.positions.len() + 4 * ball.indices.len() > 2 << 20);
     model.add(
         json!({ "attributes": attributes, "indices": indices, "targets": targets }),
-        json!({ "scale": [130, 1, 1] }),
+        json!({ "scale": [200, 1, 1] }),
     );
-    let (folder, shot) = (model.saved(), shot("--size 4300x24 --view front --shape BlendShape_0=0.5 --fov 1"));
+    let (folder, shot) =
+        (model.saved(), shot("--size 4300x24 --eye 0,0,100 --target 0,0,0 --shape BlendShape_0=0.5 --fov 1"));
     let stage = stage(&folder.path("model.glb"), &shot);
     let frame = stage.frame(&shot).unwrap();
     let whole = renderer().render(&frame).unwrap();

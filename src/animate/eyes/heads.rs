@@ -22,14 +22,20 @@ pub struct OfferedFace {
 
 /// The nearest few of `heads` other than `own`, nearest first.
 pub fn offer_heads(own: &Head, heads: &[Head], settings: &EyeSettings) -> Vec<OfferedFace> {
-    let distance = |head: &Head| head.position.distance(own.position);
-    let mut near: Vec<_> =
-        heads.iter().filter(|head| head.id != own.id && distance(head) <= settings.face_range_m).collect();
-    near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let others =
+        heads.iter().filter(|head| head.id != own.id).map(|head| (head.position.distance_squared(own.position), head));
+    let mut near: Vec<_> = others.filter(|(squared, _)| *squared <= settings.face_range_m.powi(2)).collect();
+    let (count, order) =
+        (settings.faces_offered as usize, |(squared, head): &(f32, &Head)| (squared.to_bits(), head.id));
+    if near.len() > count {
+        near.select_nth_unstable_by_key(count, order);
+        near.truncate(count);
+    }
+    near.sort_unstable_by_key(order);
     let offer = |&Head { id, position, forward }: &Head| OfferedFace {
         id,
         position,
         looks_back: forward.angle_between(own.position - position).to_degrees() <= settings.looks_back_degrees,
     };
-    near.into_iter().take(settings.faces_offered as usize).map(offer).collect()
+    near.into_iter().map(|(_, head)| offer(head)).collect()
 }

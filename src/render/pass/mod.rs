@@ -37,7 +37,6 @@ pub struct Recorder<'a> {
     pub shadow_pages: Option<wgpu::TextureView>,
     /// [`PanelPlan::tables`]: its lights and its words.
     pub tables: [wgpu::Buffer; 2],
-    pub joints: &'a wgpu::Buffer,
 }
 
 impl Recorder<'_> {
@@ -65,7 +64,7 @@ impl Recorder<'_> {
             Sampler(&fixtures.nearest),
             TextureView(behind.unwrap_or(&fixtures.blank)),
             self.tables[1].as_entire_binding(),
-            self.joints.as_entire_binding(),
+            TextureView(self.geometry.joints.as_ref().unwrap_or(&fixtures.blank)),
         ];
         gpu.bind(&fixtures.frame_layout, resources)
     }
