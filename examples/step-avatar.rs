@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use glam::{Affine3A, Vec3};
 use palletview::animate::{Animator, Look, Motion, Surroundings};
+use palletview::glam::{Affine3A, Vec3};
 use palletview::scene::Bone;
 use palletview::{Input, OpenOptions};
 

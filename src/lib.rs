@@ -28,7 +28,6 @@
 pub mod animate;
 #[doc(hidden)]
 pub mod author;
-#[doc(hidden)]
 pub mod avatar;
 pub mod check;
 #[doc(hidden)]
@@ -58,6 +57,8 @@ pub mod texels;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod viewer;
+
+pub use {glam, image};
 
 pub use self::diagnostic::{Code, Diagnostic, Diagnostics, Result};
 pub use self::profile::Profile;

@@ -12,10 +12,15 @@ const SPLIT: &str = "simplify the model, or split it into several files";
 
 pub const FILE_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes", remedy: "make the file smaller" };
 pub const DEFINITION_BYTES: Limit = Limit { most: 64 << 20, unit: "bytes", remedy: "split the definition" };
+pub const DEFINITION_VALUES: Limit = Limit { most: 8_000_000, unit: "values", remedy: "split the definition" };
+pub const TEXTURE_PIXELS: Limit =
+    Limit { most: 1 << 32, unit: "pixels of textures", remedy: "scale the textures down" };
 pub const IMAGE_PIXELS: Limit = Limit { most: 16384 * 16384, unit: "pixels", remedy: "scale the image down" };
 pub const MODEL_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "vertex attributes and indices", remedy: SPLIT };
 pub const UNPACKED_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes of compressed meshes", remedy: SPLIT };
-pub const DRACO_TRIANGLES: Limit = Limit { most: 20_000_000, unit: "triangles in one Draco mesh", remedy: SPLIT };
+pub const MODEL_OBJECTS: Limit = Limit { most: 4_000_000, unit: "JSON objects", remedy: SPLIT };
+pub const MODEL_CHOICES: Limit =
+    Limit { most: 2_000_000, unit: "blend shapes and variants, counting each node's,", remedy: SPLIT };
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 23, unit: "elements with no buffer view", remedy: SPLIT };
 pub const NODE_DEPTH: Limit = Limit { most: 2048, unit: "levels of nodes", remedy: "flatten the hierarchy" };
 pub const NODES: Limit = Limit { most: 500_000, unit: "nodes in one object", remedy: "import fewer objects" };
@@ -54,4 +59,9 @@ impl Limit {
         let message = format!("{count} {} is over the limit of {}", self.unit, self.most);
         Err(Diagnostic::error(Code::TooLarge, message, self.remedy))
     }
+}
+
+/// Runs `work` with stack enough for the deepest nesting that the limits allow, whichever thread calls it.
+pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(12 << 20, 32 << 20, work)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::shape_normals::Smoothing;
 use crate::scene::{Bounds, Geometry, Shared, Topology};
@@ -67,14 +67,18 @@ impl Deformer {
         Self { normal_deltas: vec![OnceLock::new(); source.morph_targets.len()], smoothing, reach, source }
     }
 
-    /// A box that holds the skinned vertices, loosely. `None` if a joint is mirrored or is not finite.
-    pub fn loose_bounds(&self, weights: &[f32], joints: &[Affine3A]) -> Option<Bounds> {
+    /// A box that holds the skinned vertices, loosely, and whether the skin mirrors them. `None` if it mirrors only some,
+    /// or is not finite.
+    pub fn loose_bounds(&self, weights: &[f32], joints: &[Affine3A]) -> Option<(Bounds, bool)> {
         let reach = self.reach.get_or_init(|| Reach::of(&self.source));
         let margin = reach.shapes.iter().zip(weights).map(|(length, weight)| length * weight.abs()).sum();
-        reach.joints.iter().try_fold(Bounds::EMPTY, |all, &(joint, own)| {
+        let mirrors = |joint: usize| joints[joint].matrix3.determinant() < 0.0;
+        let is_mirrored = mirrors(reach.joints.first()?.0);
+        let bounds = reach.joints.iter().try_fold(Bounds::EMPTY, |all, &(joint, own)| {
             let moved = own.grown(margin).transformed(&joints[joint]);
-            (joints[joint].matrix3.determinant() >= 0.0 && moved.size().is_finite()).then(|| all.union(moved))
-        })
+            (mirrors(joint) == is_mirrored && moved.size().is_finite()).then(|| all.union(moved))
+        });
+        Some((bounds?, is_mirrored))
     }
 
     /// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
@@ -117,21 +121,27 @@ pub fn skinned_positions(positions: &[Vec3], source: &Geometry, joints: &[Affine
 }
 
 fn skin(deformed: &mut Deformed, source: &Geometry, joints: &[Affine3A]) {
-    let joints: Vec<Mat4> = joints.iter().map(|&joint| joint.into()).collect();
     for (vertex, position) in deformed.positions.iter_mut().enumerate() {
-        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+        let (mut sum, mut total) = (Affine3A::ZERO, 0.0);
         for set in &source.influence_sets {
             for (&joint, &weight) in set[vertex].joints.iter().zip(&set[vertex].weights) {
                 if weight > 0.0 {
-                    (sum, total) = (sum + joints[usize::from(joint)] * weight, total + weight);
+                    let Affine3A { matrix3, translation } = joints[usize::from(joint)];
+                    sum.matrix3 += matrix3 * weight;
+                    sum.translation += translation * weight;
+                    total += weight;
                 }
             }
         }
         // Exporters round weights and leave stray vertices with none; those follow the first joint.
-        let world_from_mesh = if total > 0.0 { sum * total.recip() } else { joints[0] };
+        let world_from_mesh = if total > 0.0 {
+            Affine3A { matrix3: sum.matrix3 * total.recip(), translation: sum.translation * total.recip() }
+        } else {
+            joints[0]
+        };
         *position = world_from_mesh.transform_point3a((*position).into()).into();
 
-        let linear = Mat3A::from_mat4(world_from_mesh);
+        let linear = world_from_mesh.matrix3;
         let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
         let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let handedness = 1f32.copysign(x.dot(cofactors.x_axis));

@@ -22,7 +22,7 @@ pub use self::json::number;
 use self::json::{tidy, without_defaults};
 use self::targets::Targets;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::output::{Unfinished, write_failure};
+use crate::output::{Unfinished, is_device_name, write_failure};
 use crate::pallet::{MANIFEST, check_id};
 use crate::scene::{Image, Part, Scene, Shared};
 use crate::stage::Asset;
@@ -156,12 +156,7 @@ fn slug(name: &str, fallback: &str) -> String {
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     match words.join("-").to_lowercase().chars().take(60).collect::<String>() {
         slug if slug.is_empty() => fallback.to_owned(),
-        // Windows keeps these names for devices.
-        slug if ["con", "prn", "aux", "nul", "com", "lpt"]
-            .contains(&slug.trim_end_matches(|c: char| c.is_ascii_digit())) =>
-        {
-            format!("{slug}-{fallback}")
-        }
+        slug if is_device_name(&slug) => format!("{slug}-{fallback}"),
         slug => slug,
     }
 }

@@ -93,6 +93,7 @@ impl Camera<'_> {
         let paths =
             if is_animated { vec![path.to_owned()] } else { (0..count).map(|frame| names.path(frame)).collect() };
         paths.iter().try_for_each(|path| output::protect_inputs(path, stage.files()))?;
+        output::check_writable(&paths[0])?;
 
         let camera = stage.hold_camera(shot, shot.frame_time_s(0)..shot.frame_time_s(count))?;
         let (bar, mut first) = (progress_bar(if may_animate { count as usize } else { 0 }), None);

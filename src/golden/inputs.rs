@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::output::safe_name;
 use crate::pallet::{Kind, is_pallet, pallet_around, split_barcode};
 use crate::scene::is_model_file;
+use crate::source::has_extension;
 use crate::stage::{Contents, Input, OpenOptions};
 
 /// An asset, and what it adds to its shots' names if it is one of several.
@@ -75,7 +76,7 @@ fn matching(pattern: &Path, is_wanted: impl Fn(&Path) -> bool, options: &OpenOpt
                 .in_file(error.path().display())
         })?;
         let is_asset = is_model_file(&path) || Kind::of(&path).is_some_and(Kind::is_asset);
-        let is_whole = is_pallet(&path) || pattern.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+        let is_whole = is_pallet(&path) || has_extension(pattern, &["zip"]);
         // A pallet that matches whole is not taken again file by file.
         if (is_asset || is_whole) && is_wanted(&path) && !pallet.as_ref().is_some_and(|root| path.starts_with(root)) {
             found.extend(Contents::of(&path, options).map_or_else(|error| vec![Err(error)], all_of));

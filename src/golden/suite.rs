@@ -13,6 +13,7 @@ use crate::output::safe_name;
 use crate::pallet::is_pallet;
 use crate::profile::Profile;
 use crate::shot::{Profiles, Shot};
+use crate::source::has_extension;
 use crate::stage::{Contents, Input, OpenOptions};
 
 pub const SUITE_FILE: &str = "shots.jsonc";
@@ -38,8 +39,7 @@ pub struct NamedShot {
 impl Suite {
     /// `path` is a suite file, a folder that has one, or any other INPUT.
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
-        let is_json =
-            path.extension().is_some_and(|end| ["json", "jsonc"].iter().any(|own| end.eq_ignore_ascii_case(own)));
+        let is_json = has_extension(path, &["json", "jsonc"]);
         let file = if is_json && !path.ends_with("dh-config.jsonc") { path.to_owned() } else { path.join(SUITE_FILE) };
         Ok(if file == path || file.exists() {
             Self { shots: read_suite(&file, options)?, goldens: file.with_file_name("goldens") }
@@ -61,7 +61,7 @@ impl Suite {
         let pictures = report.map(|report| plain(&report.folder.join(Report::PICTURE_FOLDER)));
         let is_reported = |path: &Path| pictures.as_ref().is_some_and(|folder| path.starts_with(folder));
         let orphans = files.filter(|path| !owned.contains(&plain(path)) && !is_reported(&plain(path)));
-        orphans.map(|path| path.display().to_string()).collect()
+        orphans.map(|path| path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")).collect()
     }
 }
 

@@ -28,23 +28,42 @@ pub fn decode_image(image: &Image) -> Result<DynamicImage> {
     }
 }
 
+/// How many pixels an image's header says that it has, or 0 if that cannot be read.
+pub fn pixel_count(image: &Image) -> u64 {
+    let of_bytes = |bytes: &[u8]| match Transcoder::new(bytes) {
+        Ok(transcoder) => Some(transcoder.base_dimensions()),
+        Err(_) => reader_of(bytes).into_dimensions().ok(),
+    };
+    let size = match &image.data {
+        ImageData::Embedded { bytes, .. } => of_bytes(bytes),
+        ImageData::File(file) => file.read().ok().and_then(|bytes| of_bytes(&bytes)),
+        ImageData::Unavailable(_) => None,
+    };
+    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+}
+
+fn reader_of(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
+    // TGA alone has no signature.
+    let mut reader =
+        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    let mut room = image::Limits::default();
+    room.max_alloc = Some(limits::IMAGE_PIXELS.most * 16);
+    reader.limits(room);
+    reader
+}
+
 /// Decodes an image, telling its format by its bytes: names and MIME types are often wrong.
 pub fn decode_image_bytes(bytes: &[u8]) -> Result<DynamicImage> {
     if bytes.starts_with(KTX2_SIGNATURE) {
         return transcode(bytes);
     }
-    // TGA alone has no signature.
-    let signed_format = image::guess_format(bytes).ok();
     let undecodable = |error: ImageError| {
-        let cause = signed_format.map_or_else(|| "its format is unknown".to_owned(), |_| error.to_string());
+        let cause =
+            image::guess_format(bytes).map_or_else(|_| "its format is unknown".to_owned(), |_| error.to_string());
         let remedy = "save it again, in RGB or RGBA, as PNG, JPEG, WebP, TGA, BMP, TIFF, HDR or EXR";
         Diagnostic::error(Code::BadImage, format!("cannot decode the image: {}", cause.trim_end()), remedy)
     };
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), signed_format.unwrap_or(ImageFormat::Tga));
-    let mut room = image::Limits::default();
-    room.max_alloc = Some(limits::IMAGE_PIXELS.most * 16);
-    reader.limits(room);
-    let decoder = reader.into_decoder().map_err(undecodable)?;
+    let decoder = reader_of(bytes).into_decoder().map_err(undecodable)?;
     let (width, height) = decoder.dimensions();
     limits::IMAGE_PIXELS.check(u64::from(width) * u64::from(height))?;
     if width == 0 || height == 0 {
@@ -66,7 +85,13 @@ fn transcode(bytes: &[u8]) -> Result<DynamicImage> {
     };
     let transcoder = Transcoder::new(bytes).map_err(undecodable)?;
     let (width, height) = transcoder.base_dimensions();
-    limits::IMAGE_PIXELS.check(u64::from(width) * u64::from(height))?;
+    let faces = u64::from(transcoder.layer_count().max(1)) * u64::from(transcoder.face_count());
+    limits::IMAGE_PIXELS.check((u64::from(width) * u64::from(height)).saturating_mul(faces))?;
+    // The library allocates whatever the first level says that it unpacks to. No 4 × 4 block takes over 16 bytes.
+    let unpacked_bytes = bytes.get(96..).and_then(<[u8]>::first_chunk).map(|field| u64::from_le_bytes(*field));
+    if unpacked_bytes > Some(16 * u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4)) * faces) {
+        return Err(undecodable(basisu::Error::InvalidData));
+    }
     let pixels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(undecodable)?;
     let image = RgbaImage::from_raw(width, height, pixels)
         .filter(|image| width > 0 && height > 0 && image.len() as u64 == 4 * u64::from(width) * u64::from(height));

@@ -8,7 +8,7 @@ mod tangents;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-pub use self::image::{decode_image, decode_image_bytes, image_extension};
+pub use self::image::{decode_image, decode_image_bytes, image_extension, pixel_count};
 pub use self::tangents::Tangents;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::scene::{Image, ImageData, Material, Scene, Shared};
@@ -18,7 +18,7 @@ use crate::source::File;
 #[derive(Clone, Debug)]
 pub struct Model {
     pub scene: Scene,
-    /// The model file and the buffer files that it names.
+    /// The model file and the files that it names.
     pub files: Vec<File>,
 }
 

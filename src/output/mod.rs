@@ -1,18 +1,20 @@
 //! Pictures into image files.
 
+mod files;
 mod gif;
 mod sequence;
 mod sheet;
 mod unfinished;
 
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io::{self, Write};
+use std::path::Path;
 
 use image::buffer::ConvertBuffer;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
+use self::files::write_atomically;
+pub use self::files::{check_writable, is_device_name, protect_inputs, remove, safe_name, write_failure};
 pub use self::sequence::{Animation, FrameNames};
 pub use self::sheet::ContactSheet;
 pub(crate) use self::unfinished::Unfinished;
@@ -69,11 +71,6 @@ pub fn save_text(text: &str, path: &Path) -> Result<()> {
     write_atomically(path, |file| file.write_all(text.as_bytes()))
 }
 
-/// Removes a file, if there is one.
-pub fn remove(path: &Path) -> Result<()> {
-    if path.is_file() { fs::remove_file(path).map_err(|error| write_failure(path, &error)) } else { Ok(()) }
-}
-
 fn png_encoder<W: Write>(file: W, (width, height): (u32, u32)) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgba);
@@ -89,45 +86,4 @@ fn encode_png(picture: &RgbaImage, notes: &[(&str, &str)], file: impl Write) -> 
     let mut writer = encoder.write_header()?;
     writer.write_image_data(picture)?;
     writer.finish()
-}
-
-/// Writes beside `path` and then renames, so that no failure leaves half a file or harms the old one.
-fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        fs::create_dir_all(&folder)?;
-        // Created as any file is, not private to the user as a temporary one would be.
-        let mut unfinished = Unfinished::default();
-        let temporary =
-            tempfile::Builder::new().prefix(".palletview").make_in(folder, |path| unfinished.create(path))?;
-        fs::metadata(path).into_iter().try_for_each(|old| temporary.as_file().set_permissions(old.permissions()))?;
-        let mut writer = BufWriter::new(temporary.as_file());
-        write(&mut writer)?;
-        writer.flush()?;
-        drop(writer);
-        temporary.persist(path).map(|_| unfinished.keep()).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|error| write_failure(path, &error))
-}
-
-pub fn write_failure(path: &Path, error: &io::Error) -> Diagnostic {
-    let remedy = "check that the folder is writable and that the disk has room";
-    Diagnostic::error(Code::WriteFailed, format!("cannot write it: {error}"), remedy).in_file(path.display())
-}
-
-/// Refuses to write over one of the files that the picture is made from.
-pub fn protect_inputs(output: &Path, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-    let Ok(real) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        let error =
-            Diagnostic::error(Code::Usage, "this is an input, and would be overwritten", "choose another output path");
-        return Err(error.in_file(output.display()));
-    }
-    Ok(())
-}
-
-/// A user's text as one file name that is legal on every system and cannot name another folder.
-pub fn safe_name(text: &str) -> String {
-    let name = text.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-    if name.trim_matches(['.', ' ']).is_empty() { format!("_{}", name.replace('.', "_")) } else { name }
 }

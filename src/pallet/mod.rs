@@ -26,7 +26,7 @@ pub use self::schema::{KeyDescription, describe_material_key, schemas};
 pub use self::texture::sampler_of;
 pub use self::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, Severity};
-use crate::source::{File, Source};
+use crate::source::{File, Source, has_extension};
 
 pub const MANIFEST: &str = "pallet.dh";
 
@@ -73,9 +73,7 @@ impl Pallet {
             return Self::open(Source::folder(path)?);
         }
         let source = Source::zip(path, MANIFEST).map_err(|error| {
-            if error.code != Code::UnreadableFile
-                || !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pallet"))
-            {
+            if error.code != Code::UnreadableFile || !has_extension(path, &["pallet"]) {
                 return error;
             }
             let message = "this is a compiled pallet, whose format DigitalHeaven has not published";

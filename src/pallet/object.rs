@@ -7,7 +7,7 @@ use super::{Kind, Loader, armature};
 use crate::avatar::guess_bones;
 use crate::diagnostic::{Code, Diagnostic, Place, Result, suggest};
 use crate::limits;
-use crate::scene::{Bone, Mesh, Node, Scene, Transform};
+use crate::scene::{Bone, Mesh, NameIndex, Node, Scene, Transform};
 use crate::source::{File, Located};
 
 impl Loader<'_> {
@@ -26,10 +26,16 @@ impl Loader<'_> {
     }
 
     pub(super) fn build_object(&mut self, definition: ObjectDefinition) -> Result<Scene> {
-        let (mut scene, mut lacks_an_import) = (Scene::default(), false);
+        let (mut scene, mut names, mut lacks_an_import) = (Scene::default(), NameIndex::default(), false);
         for Located { value, place } in definition.patches {
             let is_import = matches!(value, Patch::ImportModel { .. } | Patch::ImportObject(_));
-            match self.apply(&mut scene, value, &place).and_then(|()| limits::NODES.check(scene.nodes.len() as u64)) {
+            if !matches!(value, Patch::SetMaterial { .. } | Patch::SetBlendshape { .. } | Patch::SetTransform { .. }) {
+                names = NameIndex::default();
+            }
+            match self
+                .apply(&mut scene, &names, value, &place)
+                .and_then(|()| limits::NODES.check(scene.nodes.len() as u64))
+            {
                 // With nothing imported every target is missing, and that would only bury the one fault.
                 Err(error) if lacks_an_import && scene.nodes.is_empty() && error.code == Code::BadTarget => {}
                 applied => {
@@ -42,7 +48,7 @@ impl Loader<'_> {
         let (mut components, has_nodes) = (definition.components, !scene.nodes.is_empty());
         components.sort_by_key(|component| matches!(component.value, Component::SpringCollider(_)));
         for Located { value, place } in components.into_iter().filter(|_| !lacks_an_import || has_nodes) {
-            let applied = self.attach(&mut scene, value, &place);
+            let applied = self.attach(&mut scene, &names, value, &place);
             self.diagnostics.ok(applied.map_err(|error| error.at(&place)));
         }
         for (name, written) in definition.expressions {
@@ -52,9 +58,9 @@ impl Loader<'_> {
         Ok(scene)
     }
 
-    fn attach(&mut self, scene: &mut Scene, component: Component, place: &Place) -> Result<()> {
+    fn attach(&mut self, scene: &mut Scene, names: &NameIndex, component: Component, place: &Place) -> Result<()> {
         match component {
-            Component::Renderer(renderer) => self.set_renderer(scene, &renderer),
+            Component::Renderer(renderer) => self.set_renderer(scene, names, &renderer),
             Component::SpringBone(spring) => self.add_spring(scene, *spring, place)?,
             Component::SpringCollider(collider) => self.add_collider(scene, collider, place)?,
             Component::PhysicsProp { size } if size.value.iter().all(|side| *side > 0.0) => {
@@ -70,18 +76,18 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn apply(&mut self, scene: &mut Scene, patch: Patch, place: &Place) -> Result<()> {
+    fn apply(&mut self, scene: &mut Scene, names: &NameIndex, patch: Patch, place: &Place) -> Result<()> {
         match patch {
             Patch::ImportModel { path, root_name } => {
                 let file = self.resolve(&path)?;
                 scene.append(under_root(self.model(&file)?, root_name), None);
             }
             Patch::ImportObject(import) => self.import_object(scene, import)?,
-            Patch::SetMaterial { target, slot, path } => self.set_material(scene, &target, slot, &path)?,
+            Patch::SetMaterial { target, slot, path } => self.set_material(scene, names, &target, slot, &path)?,
             Patch::SetRig { target, path } => self.set_rig(scene, target.as_ref(), &path, place)?,
             Patch::RemoveObject { target } => armature::remove(scene, find(scene, &target)?)?,
             Patch::SetBlendshape { target, name, weight } => {
-                set_shape(&mut meshes_at(scene, &target)?, &name.value, &name.place, &weight)?
+                set_shape(&mut meshes_at(scene, names, &target)?, &name.value, &name.place, &weight)?
             }
             Patch::SetTransform { target, position, rotation, scale } => {
                 let node = find(scene, &target).map(|node| &mut scene.nodes[node])?;
@@ -133,10 +139,17 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn set_material(&mut self, scene: &mut Scene, target: &Target, slot: usize, path: &Reference) -> Result<()> {
+    fn set_material(
+        &mut self,
+        scene: &mut Scene,
+        names: &NameIndex,
+        target: &Target,
+        slot: usize,
+        path: &Reference,
+    ) -> Result<()> {
         // Read first, so that its faults are found even where the target is wrong.
         let material = self.material(path);
-        let mut meshes = meshes_at(scene, target)?;
+        let mut meshes = meshes_at(scene, names, target)?;
         let (message, remedy) = match &mut meshes[..] {
             [mesh] if slot < mesh.parts.len() => {
                 mesh.parts[slot].material = material;
@@ -159,8 +172,8 @@ impl Loader<'_> {
         Err(Diagnostic::error(Code::BadTarget, message, remedy).at(&target.place))
     }
 
-    fn set_renderer(&mut self, scene: &mut Scene, renderer: &Renderer) {
-        let Some(mut meshes) = self.diagnostics.ok(meshes_at(scene, &renderer.target)) else { return };
+    fn set_renderer(&mut self, scene: &mut Scene, names: &NameIndex, renderer: &Renderer) {
+        let Some(mut meshes) = self.diagnostics.ok(meshes_at(scene, names, &renderer.target)) else { return };
         for mesh in &mut meshes {
             mesh.is_disabled = renderer.enabled.map_or(mesh.is_disabled, |enabled| !enabled);
             mesh.casts_no_shadow = renderer.cast_shadows.map_or(mesh.casts_no_shadow, |casts| !casts);
@@ -194,8 +207,8 @@ fn or_guessed_bone(scene: &Scene, target: &Target, found: Result<usize>) -> Resu
 }
 
 /// The target's mesh, or else those under it.
-fn meshes_at<'a>(scene: &'a mut Scene, target: &Target) -> Result<Vec<&'a mut Mesh>> {
-    let node = scene.find_mesh(&target.value).map_err(|error| error.at(&target.place))?;
+fn meshes_at<'a>(scene: &'a mut Scene, names: &NameIndex, target: &Target) -> Result<Vec<&'a mut Mesh>> {
+    let node = names.find_mesh(scene, &target.value).map_err(|error| error.at(&target.place))?;
     let inside = scene.nodes[node].mesh.is_none().then(|| scene.subtrees([node]));
     let meshes: Vec<_> = match inside {
         Some(inside) => scene

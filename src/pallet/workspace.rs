@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use super::definition::Config;
 use super::{MANIFEST, Pallet, entry_named, is_pallet, nearest_folder};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result, suggest};
-use crate::source::{Json, read_file};
+use crate::source::{Json, has_extension, read_file};
 
 const CONFIG: &str = "dh-config.jsonc";
 /// Older workspaces keep their sources in the second, where newer ones put compiled pallets.
@@ -212,10 +212,7 @@ fn search(place: &Place, seen: &mut HashSet<PathBuf>) -> Vec<PathBuf> {
                 folders.push((path, depth + 1));
             } else if name.eq_ignore_ascii_case(MANIFEST) {
                 found.push(folder.clone());
-            } else if path
-                .extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("pallet") || end.eq_ignore_ascii_case("zip"))
-            {
+            } else if has_extension(&path, &["pallet", "zip"]) {
                 found.push(path);
             }
         }

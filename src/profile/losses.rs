@@ -96,7 +96,7 @@ pub fn losses(material: &Material, has_vertex_colors: bool) -> Vec<Diagnostic> {
     note(
         finish.transmission > 0.0 && !unity_finish::is_see_through(material),
         &[],
-        &format!("{ALL} drop the transmission, since its alpha is in use"),
+        &format!("{ALL} drop the transmission of a cutout"),
         if_it_matters,
     );
     note(

@@ -16,9 +16,9 @@ const HDRP_COAT_ROUGHNESS: f32 = 0.1;
 /// How much of its alpha a wholly transmitting surface loses. What is left keeps its tint in sight.
 const CLEAREST: f32 = 0.8;
 
-/// Whether its transmission is drawn as alpha, which needs that to be free.
+/// Whether its transmission is drawn as alpha. A cutout has another use for that.
 pub fn is_see_through(material: &Material) -> bool {
-    material.finish.transmission > 0.0 && material.alpha_mode == AlphaMode::Opaque
+    material.finish.transmission > 0.0 && material.alpha_mode.cutoff().is_none()
 }
 
 /// Lays a finish over the table of a lit material.
@@ -32,20 +32,35 @@ pub fn set(table: &mut PropertyTable, material: &Material, pipeline: Pipeline, n
         table.set_texture("_CoatMaskMap", finish.coat_map.as_ref().map(|map| map.only(Channel::Red)));
     }
     if is_see_through(material) {
-        let not_metal = scalar_lane(&material.metallic_map).times(material.metallic).inverted();
-        let mapped = Some(scalar_lane(&finish.transmission_map)).filter(|lane| lane.source.is_some());
-        let alpha = mapped.unwrap_or(not_metal).times(CLEAREST * finish.transmission).inverted();
-        let color =
-            map_rgb(material.base_color, encode).with_w(if alpha.source.is_some() { 1.0 } else { alpha.offset });
-        table.set(names.base_color, color);
-        let maps = [&material.base_color_map, &finish.transmission_map, &material.metallic_map];
-        let first =
-            maps.into_iter().flatten().next().filter(|_| material.base_color_map.is_some() || alpha.source.is_some());
-        let color = |channel| material.base_color_map.as_ref().map_or(Lane::constant(1.0), |map| map.lane(channel));
-        let alpha = if alpha.source.is_some() { alpha } else { Lane::constant(1.0) };
-        let lanes = [color(Channel::Red), color(Channel::Green), color(Channel::Blue), alpha];
-        table.set_texture(names.base_map, first.map(|first| Texture { lanes, sampling: first.sampling }));
+        set_alpha(table, material, names);
     }
+}
+
+/// One lane holds one map: the base map's own alpha comes first, then the transmission map, then the metal map.
+fn set_alpha(table: &mut PropertyTable, material: &Material, names: &Names) {
+    let Material { finish, base_color_map: base, metallic_map, .. } = material;
+    let blends = material.alpha_mode == AlphaMode::Blend;
+    let not_metal = scalar_lane(metallic_map).times(material.metallic).inverted();
+    let plain_share = if metallic_map.is_some() { 1.0 } else { not_metal.offset };
+    let mapped = scalar_lane(&finish.transmission_map);
+    let share = match mapped.source {
+        _ if blends && base.is_some() => Lane::constant(plain_share),
+        Some(_) => mapped.times(plain_share),
+        None => not_metal,
+    };
+    let alpha = share.times(CLEAREST * finish.transmission).inverted();
+    let (factor, lane) = match (&alpha.source, base) {
+        (Some(_), _) => (1.0, alpha),
+        (None, Some(base)) if blends => (alpha.offset, base.lane(Channel::Alpha)),
+        (None, _) => (alpha.offset, Lane::constant(1.0)),
+    };
+    let own_alpha = if blends { material.base_color.w } else { 1.0 };
+    table.set(names.base_color, map_rgb(material.base_color, encode).with_w(own_alpha * factor));
+    let color = |channel| base.as_ref().map_or(Lane::constant(1.0), |map| map.lane(channel));
+    let first = [base, &finish.transmission_map, metallic_map].into_iter().flatten().next();
+    let first = first.filter(|_| base.is_some() || lane.source.is_some());
+    let lanes = [color(Channel::Red), color(Channel::Green), color(Channel::Blue), lane];
+    table.set_texture(names.base_map, first.map(|first| Texture { lanes, sampling: first.sampling }));
 }
 
 fn set_specular(table: &mut PropertyTable, material: &Material, pipeline: Pipeline, names: &Names) {

@@ -179,7 +179,8 @@ impl Gpu {
 
     fn failure(&self, cause: impl std::fmt::Display) -> Diagnostic {
         let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        let remedy = "try a smaller --size, or another adapter with WGPU_BACKEND or WGPU_ADAPTER_NAME";
+        let remedy =
+            "try a smaller --size or smaller textures, or another adapter with WGPU_BACKEND or WGPU_ADAPTER_NAME";
         Diagnostic::error(Code::Graphics, format!("{} failed: {cause}", self.name()), remedy)
     }
 }

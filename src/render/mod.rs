@@ -234,15 +234,15 @@ impl Renderer {
             || {
                 let gpu = self.gpu.wait()?;
                 let resident = Resident::new(gpu, frame, self.resident.take());
-                self.geometry
-                    .prepare(gpu, &needs.vertices, std::mem::take(&mut needs.instances))
-                    .map_err(|error| error.in_file(&stage.asset.input))?;
+                self.geometry.prepare(gpu, &needs.vertices, std::mem::take(&mut needs.instances))?;
                 needs.pipelines.extend(resolve::pipelines(gpu, frame, output));
                 self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
                 Ok::<_, Diagnostic>(resident)
             },
         );
-        let resident = uploaded.and(resident)?;
+        let name_input =
+            |error: Diagnostic| if error.code == Code::TooLarge { error.in_file(&stage.asset.input) } else { error };
+        let resident = uploaded.and(resident).map_err(name_input)?;
         self.materials.bind(self.gpu.wait()?, &resident.fixtures, &self.textures);
         Ok((plans, resident))
     }

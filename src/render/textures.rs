@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::gpu::{Gpu, OpeningGpu, TextureShape, bytes_of};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::import::decode_image;
+use crate::import::{decode_image, pixel_count};
+use crate::limits;
 use crate::scene::{Image, ImageData, Scene, Shared};
 use crate::texels::{Decoded, Encoding, Level, Recipe, bake, bake_alone, bake_last};
 
@@ -32,6 +33,13 @@ impl Textures {
     pub fn prepare<'a>(&mut self, gpu: &OpeningGpu, recipes: impl Iterator<Item = &'a Recipe>) -> Result<()> {
         let mut seen = HashSet::new();
         let mut jobs = group(recipes.filter(|recipe| !self.uploaded.contains_key(recipe) && seen.insert(*recipe)));
+        let images: Vec<_> = jobs.iter().flat_map(|job| &job.images).collect();
+        // Headers are read only if there are enough images to pass the limit.
+        if images.len() as u64 * limits::IMAGE_PIXELS.most > limits::TEXTURE_PIXELS.most {
+            let pixels =
+                images.par_iter().map(|image| pixel_count(image)).filter(|&own| own <= limits::IMAGE_PIXELS.most);
+            limits::TEXTURE_PIXELS.check(pixels.sum())?;
+        }
         // The largest go first, so that no core is left with one long job at the end.
         jobs.sort_by_key(|job| Reverse(job.images.iter().map(|image| encoded_size(image)).sum::<u64>()));
         let mut finished: Vec<_> =

@@ -12,10 +12,14 @@ use crate::stage::{Frame, Frustum, Pool, Viewpoint};
 pub struct Tile {
     pub corner: UVec2,
     pub size: UVec2,
+    /// Where the part of it that goes into the picture starts and ends.
+    pub kept: [UVec2; 2],
 }
 
 impl Tile {
     const LONGEST_SIDE: u32 = 4096;
+    /// How far glass can look into the next tile.
+    const OVERLAP: u32 = 512;
 
     pub fn panel_size(frame: &Frame<'_>) -> UVec2 {
         UVec2::new(frame.panel_width, frame.shot.size.height)
@@ -23,22 +27,26 @@ impl Tile {
 
     /// They cover all of a panel that can differ from the background.
     pub fn all(frame: &Frame<'_>) -> impl Iterator<Item = Self> + use<> {
-        let Self { corner, size: span } =
-            Self::around_scene(frame).unwrap_or(Self { corner: UVec2::ZERO, size: Self::panel_size(frame) });
-        let size = span.map(|side| side.div_ceil(side.div_ceil(Self::LONGEST_SIDE)));
-        let row = move |y| {
-            (0..span.x).step_by(size.x as usize).map(move |x| Self { corner: corner + UVec2::new(x, y), size })
+        let batches = || frame.stage.posed.layers.iter().flat_map(|layer| &layer.batches);
+        let (refracts, panel) = (batches().any(|batch| batch.item.material.refracts()), Self::panel_size(frame));
+        let (corner, span) = (!refracts).then(|| Self::around_scene(frame)).flatten().unwrap_or((UVec2::ZERO, panel));
+        let overlap = span.map(|side| if refracts && side > Self::LONGEST_SIDE { Self::OVERLAP } else { 0 });
+        let counts = (span - 1) / (Self::LONGEST_SIDE - 2 * overlap) + 1;
+        let step = (span - 1) / counts + 1;
+        let tile = move |index: UVec2| {
+            let start = corner + index * step;
+            let kept = [start, (start + step).min(panel)];
+            Self { corner: start.saturating_sub(overlap), size: step + 2 * overlap, kept }
         };
-        (0..span.y).step_by(size.y as usize).flat_map(row)
+        (0..counts.y).flat_map(move |y| (0..counts.x).map(move |x| tile(UVec2::new(x, y))))
     }
 
-    /// `None` where the sky is drawn, or water or glass may look past the scene's edge.
-    fn around_scene(frame: &Frame<'_>) -> Option<Self> {
+    /// A corner and a size. `None` where the sky is drawn, or water may look past the scene's edge.
+    fn around_scene(frame: &Frame<'_>) -> Option<(UVec2, UVec2)> {
         let (posed, viewpoint, panel) = (&frame.stage.posed, frame.viewpoint, Self::panel_size(frame));
         (frame.background != Background::Sky && frame.pools.is_empty()).then_some(())?;
         let (mut outline_m, mut outline_rows) = (0f32, 0f32);
         for material in posed.layers.iter().flat_map(|layer| &layer.batches).map(|batch| &batch.item.material) {
-            (!material.refracts()).then_some(())?;
             match material.toon.outline {
                 Outline::Metres => outline_m = outline_m.max(material.toon.outline_width),
                 Outline::ScreenHeights => outline_rows = outline_rows.max(material.toon.outline_width),
@@ -53,7 +61,7 @@ impl Tile {
         // An even corner keeps the quads over which derivatives are taken.
         let size = size.min(panel);
         let corner = corner.as_uvec2().min(panel - size) & !1;
-        Some(Self { corner, size: (size + 1).min(panel - corner) })
+        Some((corner, (size + 1).min(panel - corner)))
     }
 }
 

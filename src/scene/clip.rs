@@ -1,3 +1,4 @@
+use crate::source::has_extension;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,14 +47,12 @@ pub enum Interpolation {
 
 /// By its name alone.
 pub fn is_model_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|end| ["glb", "gltf", "vrm", "fbx"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+    has_extension(path, &["glb", "gltf", "vrm", "fbx"])
 }
 
 /// Splits `FILE` or `FILE#CLIP`, if it names a model file.
 pub fn split_clip(text: &str) -> Option<(&str, Option<&str>)> {
-    let has_clips =
-        |path: &Path| is_model_file(path) || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("vrma"));
+    let has_clips = |path: &Path| is_model_file(path) || has_extension(path, &["vrma"]);
     let splits = text.match_indices('#').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
     splits.chain([(text, None)]).find(|(path, _)| has_clips(path.as_ref()))
 }

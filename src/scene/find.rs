@@ -1,7 +1,38 @@
 //! Finds the node that a target names.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
 use super::{Bone, Node, Scene};
 use crate::diagnostic::{Code, Diagnostic, Result, suggest};
+
+/// A scene's nodes by name, for many searches. It is filled by the first, and holds until nodes are added or moved.
+#[derive(Default)]
+pub struct NameIndex(OnceCell<HashMap<String, Vec<usize>>>);
+
+impl NameIndex {
+    /// As [`Scene::find_mesh`].
+    pub fn find_mesh(&self, scene: &Scene, target: &str) -> Result<usize> {
+        let index = self.0.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::new();
+            scene
+                .nodes
+                .iter()
+                .enumerate()
+                .for_each(|(node, own)| index.entry(own.name.clone()).or_default().push(node));
+            index
+        });
+        // A name may hold slashes of its own, so any tail of a path can be one.
+        let paths = [target, &target.replace('\\', "/")];
+        let tails = paths.iter().flat_map(|path| {
+            [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1)).map(|at| &path[at..])
+        });
+        let mut candidates = Vec::from_iter(tails.filter_map(|tail| index.get(tail)).flatten().copied());
+        candidates.sort_unstable();
+        candidates.dedup();
+        scene.find_among(candidates.into_iter(), target, None, |node| node.mesh.is_some())
+    }
+}
 
 impl Scene {
     /// The node with the path `target`, else the one node with that name, else the rig's bone with that name.
@@ -30,6 +61,16 @@ impl Scene {
         within: Option<usize>,
         is_preferred: impl Fn(&Node) -> bool,
     ) -> Result<usize> {
+        self.find_among(0..self.nodes.len(), target, within, is_preferred)
+    }
+
+    fn find_among(
+        &self,
+        candidates: impl Iterator<Item = usize>,
+        target: &str,
+        within: Option<usize>,
+        is_preferred: impl Fn(&Node) -> bool,
+    ) -> Result<usize> {
         let with_slashes = target.contains('\\').then(|| target.replace('\\', "/"));
         let is_within = |index: usize| within.is_none_or(|root| self.lineage(index).any(|above| above == root));
         let rank = |index: usize| {
@@ -39,7 +80,7 @@ impl Scene {
             ((by_path || node.name == target) && is_within(index))
                 .then(|| (is_preferred(node), by_path, !node.is_follower))
         };
-        let ranked: Vec<_> = (0..self.nodes.len()).filter_map(|index| Some((rank(index)?, index))).collect();
+        let ranked: Vec<_> = candidates.filter_map(|index| Some((rank(index)?, index))).collect();
         let best = ranked.iter().map(|(rank, _)| *rank).max();
         let found: Vec<usize> =
             ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, index)| index).collect();

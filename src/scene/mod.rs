@@ -29,6 +29,7 @@ pub use self::face::{
     BLINK, Expression, FaceDrivers, Layer, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind, VOWELS,
     find_expression,
 };
+pub use self::find::NameIndex;
 pub use self::finish::Finish;
 pub use self::geometry::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 pub use self::lane::{Lane, Resize};
@@ -126,7 +127,7 @@ impl Scene {
 
     /// The names of the material variants.
     pub fn variant_names(&self) -> BTreeSet<&str> {
-        self.variants().map(|variant| variant.name.as_str()).collect()
+        self.variants().map(|variant| &*variant.name).collect()
     }
 
     /// The materials in use, each once, in the order of the nodes; and then those of the variants.

@@ -97,7 +97,7 @@ impl Mesh {
 
     /// What a slot is drawn with under a variant's name.
     pub fn material(&self, slot: usize, variant: Option<&str>) -> &Shared<Material> {
-        let chosen = self.variants.iter().find(|own| own.slot == slot && Some(own.name.as_str()) == variant);
+        let chosen = self.variants.iter().find(|own| own.slot == slot && Some(&*own.name) == variant);
         chosen.map_or(&self.parts[slot].material, |own| &own.material)
     }
 }
@@ -105,7 +105,7 @@ impl Mesh {
 /// Another material for a slot, which `--variant` chooses by name.
 #[derive(Clone, Debug)]
 pub struct Variant {
-    pub name: String,
+    pub name: Arc<str>,
     pub slot: usize,
     pub material: Shared<Material>,
 }

@@ -49,7 +49,14 @@ pub struct Member {
 impl Json {
     /// Parses a whole file. `file` is its name in messages.
     pub fn parse(bytes: &[u8], file: &str) -> Result<Self> {
+        limits::with_deep_stack(|| Self::parse_here(bytes, file))
+    }
+
+    fn parse_here(bytes: &[u8], file: &str) -> Result<Self> {
         limits::DEFINITION_BYTES.check(bytes.len() as u64).map_err(|error| error.in_file(file))?;
+        // Before any is parsed: each takes fifty times the room of its shortest spelling.
+        let values = bytes.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        limits::DEFINITION_VALUES.check(values as u64).map_err(|error| error.in_file(file))?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let file = Arc::new(Text { name: file.to_owned(), contents: text.into_owned() });
         let (text, mut cursor) = (&file.contents, Cursor(Place { file: file.clone(), offset: 0, line: 1, column: 1 }));

@@ -171,7 +171,12 @@ impl Source {
 
     fn missing(&self, reference: &str, name: &str, listing: &Listing) -> Diagnostic {
         let extension = Path::new(name).extension();
-        let names = listing.values().flatten().map(|entry| entry.name.as_str());
+        // Each miss would search a huge folder whole.
+        let names = listing
+            .values()
+            .take(if listing.len() > 500 { 0 } else { usize::MAX })
+            .flatten()
+            .map(|entry| entry.name.as_str());
         let mut names: Vec<_> = names.filter(|other| Path::new(other).extension() == extension).collect();
         names.sort_unstable();
         let hint = if names.is_empty() { String::new() } else { format!(": {}", suggest(name, names)) };
@@ -230,7 +235,7 @@ impl File {
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        Path::new(&self.path).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        has_extension(self.path.as_ref(), &[extension])
     }
 
     /// Where the file, or the zip that holds it, is on this machine, unless it is built in.
@@ -254,6 +259,11 @@ impl File {
     pub fn read_json(&self) -> Result<Json> {
         Json::parse(&self.read()?, &self.to_string())
     }
+}
+
+/// Whether a path ends in one of `extensions`, in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
 impl PartialEq for File {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use glam::Affine3A;
+use glam::{Affine3A, Mat3A};
 use rayon::prelude::*;
 
 use super::direction::{Named, choose_motion, retarget};
@@ -85,7 +85,8 @@ impl Cast {
             };
             load = load.plus(model.poser.load)?;
             let leans = place.matrix3.y_axis.normalize_or_zero().y < 0.9999;
-            if has_faces[object] || leans && !map.objects[object].springs.is_empty() {
+            let is_its_own = has_faces[object] || leans && !map.objects[object].springs.is_empty();
+            if is_its_own && place.matrix3 != Mat3A::ZERO {
                 actors += 1;
                 limits::ACTORS.check(actors)?;
                 let animator = model.animator.with_own_brain(shot.seed.wrapping_add(actors << 32));

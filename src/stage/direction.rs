@@ -75,7 +75,7 @@ pub fn unknown_role(scene: &Scene, shot: &Shot) -> Option<Diagnostic> {
 }
 
 pub fn check_variant(scene: &Scene, shot: &Shot) -> Result<()> {
-    let Some(name) = shot.variant.as_deref().filter(|name| scene.variants().all(|own| own.name != *name)) else {
+    let Some(name) = shot.variant.as_deref().filter(|name| scene.variants().all(|own| *own.name != **name)) else {
         return Ok(());
     };
     let remedy = suggest(name, scene.variant_names());

@@ -2,17 +2,15 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::avatar::{self, ShapePolicy};
+use super::Asset;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
-use crate::environment::Environment;
 use crate::import::{Context, Model, import_model};
+use crate::limits;
 use crate::output::safe_name;
 use crate::pallet::{Cache, Kind, Loader, MANIFEST, Pallet, Workspace, is_pallet, pallet_around, split_barcode};
-use crate::scene::{ImageData, Part, Scene, Shared};
-use crate::shot::Shot;
-use crate::source::{File, Source};
+use crate::source::{File, Source, has_extension};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct OpenOptions {
@@ -23,21 +21,6 @@ pub struct OpenOptions {
     /// The folder that a model's buffers and images must lie in [default: its pallet, else its own folder]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-}
-
-impl OpenOptions {
-    /// The line that runs palletview on `input` with these options, quoted for a shell.
-    pub fn command(&self, verb: Option<&str>, input: &str, shot: &Shot, last_words: &[&str]) -> String {
-        let input = if input.starts_with('-') { format!("./{input}") } else { input.to_owned() };
-        let folders = [("workspace", &self.workspace), ("root", &self.root)];
-        let folders =
-            folders.iter().filter_map(|(flag, folder)| Some(format!("--{flag}={}", folder.as_ref()?.display())));
-        let options = Vec::from_iter([input].into_iter().chain(shot.arguments()).chain(folders));
-        let words = ["palletview"].into_iter().chain(verb).chain(options.iter().map(String::as_str));
-        let is_plain = |word: &str| word.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_=,./:".contains(&c));
-        let quoted = |word| if is_plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() };
-        Vec::from_iter(words.chain(last_words.iter().copied()).map(quoted)).join(" ")
-    }
 }
 
 /// A model file or a definition: found, but not yet read.
@@ -58,19 +41,6 @@ pub struct Contents {
     /// Why any other pallets of a workspace cannot be opened.
     pub faults: Vec<Diagnostic>,
 }
-
-/// An input, read.
-pub struct Asset {
-    pub input: Input,
-    pub scene: Scene,
-    /// The files that it is made from.
-    pub files: Vec<File>,
-    pub diagnostics: Diagnostics,
-    pub(super) sky: FilteredSky,
-}
-
-/// See [`Asset::sky`].
-pub(super) type FilteredSky = Arc<OnceLock<(Shared<Environment>, Option<Diagnostic>)>>;
 
 impl Contents {
     pub fn of(path: &Path, options: &OpenOptions) -> Result<Self> {
@@ -254,55 +224,12 @@ impl Input {
         };
         let mut loader = Loader::new(workspace, pallet, cache, diagnostics);
         loader.is_thorough = is_thorough;
-        loader.load(&self.file).map_err(|error| error.in_file(&self.file))
-    }
-}
-
-impl Asset {
-    pub fn new(input: &Input, Model { mut scene, mut files }: Model, mut diagnostics: Diagnostics) -> Self {
-        scene.change_all(|scene| avatar::complete(scene, &mut diagnostics));
-        for image in scene.images() {
-            match &image.data {
-                ImageData::Unavailable(reason) => diagnostics.push(reason.clone()),
-                ImageData::File(file) => files.push(file.clone()),
-                ImageData::Embedded { .. } => {}
-            }
-        }
-        diagnostics.extend(missing_uv_sets(&scene).map(|warning| warning.in_file(input)));
-        Self { input: input.clone(), scene, files, diagnostics, sky: Arc::default() }
-    }
-
-    /// A map's own light from all around, filtered when it is first asked for; and why its sky is missing, if it is.
-    pub fn sky(&self) -> &(Shared<Environment>, Option<Diagnostic>) {
-        self.sky.get_or_init(|| {
-            let (sky, ambient) = self.scene.map.as_ref().map_or((None, None), |map| (map.sky.as_ref(), map.ambient));
-            match Environment::of_map(sky, ambient) {
-                Ok(environment) => (Shared::new(environment), None),
-                Err(fault) => {
-                    (Shared::new(ambient.map_or_else(Environment::studio, Environment::uniform)), Some(fault))
-                }
-            }
-        })
-    }
-
-    #[must_use]
-    pub fn with_shapes(mut self, policy: ShapePolicy) -> Self {
-        self.scene.change_all(|scene| policy.apply(scene));
-        self
+        limits::with_deep_stack(|| loader.load(&self.file)).map_err(|error| error.in_file(&self.file))
     }
 }
 
 fn is_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end.eq_ignore_ascii_case("pallet"))
-}
-
-fn missing_uv_sets(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
-    scene.parts().filter(|part| !part.geometry.indices.is_empty()).filter_map(|Part { geometry, material }| {
-        let mut sets = material.maps().filter(|(key, _)| *key != "matcap").map(|(_, map)| map.sampling.uv_set);
-        let set = sets.find(|&set| set >= geometry.uv_sets.len())?;
-        let message = format!("material `{}` has a texture on UV set {set}, which its mesh lacks", material.name);
-        Some(Diagnostic::warning(Code::BadModel, message, "export the mesh with its UVs"))
-    })
+    has_extension(path, &["zip", "pallet"])
 }
 
 impl fmt::Display for Input {

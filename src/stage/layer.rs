@@ -40,6 +40,8 @@ pub struct Item {
     /// A skin that is still to be applied. A map's avatars leave that to the device, which can then draw a mesh for all of
     /// them at once.
     pub joints: Option<Joints>,
+    /// Those joints turn it inside out.
+    pub is_mirrored: bool,
     pub material: Shared<Material>,
     /// If not, it is there for its shadow alone.
     pub is_seen: bool,
@@ -126,7 +128,7 @@ impl Batcher {
         if !(min.length() < FARTHEST_M && max.length() < FARTHEST_M) {
             return false;
         }
-        let mirrored = matrix.matrix3.determinant() < 0.0;
+        let mirrored = (matrix.matrix3.determinant() < 0.0) != item.is_mirrored;
         let index = *self.known.entry((item.clone(), mirrored)).or_insert_with(|| {
             let (placements, skinned) = Default::default();
             self.batches.push(Batch { item: item.clone(), mirrored, bounds, placements, skinned });

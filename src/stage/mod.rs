@@ -1,7 +1,9 @@
 //! A shot into a frame's inputs: open the input, pose it, place the camera and the lights.
 
+mod asset;
 mod camera;
 mod cast;
+mod command;
 mod diagram;
 mod direction;
 mod frame;
@@ -20,11 +22,12 @@ mod shelf;
 
 use std::path::PathBuf;
 
+pub use self::asset::Asset;
 pub use self::camera::{Mount, Viewpoint, cameras};
 pub use self::direction::Named;
 pub use self::frame::{Frame, Panel};
 pub use self::frustum::Frustum;
-pub use self::input::{Asset, Contents, Input, OpenOptions};
+pub use self::input::{Contents, Input, OpenOptions};
 pub use self::layer::{Batch, Item, Joints, Layer, Placement, Run};
 pub use self::lighting::PlacedLight;
 pub use self::player::{Performance, Player};

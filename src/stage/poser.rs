@@ -13,7 +13,7 @@ use crate::animate::{Deformed, Deformer, Pose, with_binds};
 use crate::avatar::region;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::limits;
-use crate::scene::{Bone, Bounds, FirstPerson, Geometry, Material, Part, Scene, Shading, Shared, Skin};
+use crate::scene::{Bone, Bounds, FirstPerson, Geometry, Material, Part, Scene, Shading, Shared};
 use crate::shot::{Shot, View};
 
 #[derive(Clone)]
@@ -25,6 +25,8 @@ pub struct Poser {
     pieces: Arc<[Piece]>,
     deformers: Arc<HashMap<Shared<Geometry>, Deformer>>,
     shaped: HashMap<Shaping, Shaped>,
+    /// Each skin's in the last pose.
+    joints: HashMap<usize, Joints>,
     /// The materials that expressions changed in the last pose, and those expressions' weights.
     tinted: (Vec<f32>, HashMap<Shared<Material>, Shared<Material>>),
     last: Option<(Shared<Stance>, Vec<Placed>)>,
@@ -57,6 +59,8 @@ type Placed = (Item, Option<Bounds>, Affine3A);
 /// A part of a mesh that is drawn.
 struct Piece {
     node: usize,
+    /// The first node that has the same skin, if it has one.
+    skin: Option<usize>,
     part: Part,
     /// The part's geometry, or a cut of it with the same vertices.
     drawn: Shared<Geometry>,
@@ -64,9 +68,17 @@ struct Piece {
     casts_shadow: bool,
 }
 
-/// A geometry and the bits of its shapes' weights and joints' matrices, so that copies in one pose share one result.
-/// The last says whether its skin is left to the device.
-type Shaping = (Shared<Geometry>, Vec<u32>);
+/// A geometry in one pose. Copies that have the same one share one result.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Shaping {
+    geometry: Shared<Geometry>,
+    /// The bits of the weights of those shapes that move it.
+    weights: Vec<u32>,
+    joints: Option<Joints>,
+    /// Its skin is left to the device.
+    is_unskinned: bool,
+}
+
 /// The bounds are `None` if a vertex is not finite.
 type Shaped = (Option<Shared<Deformed>>, Option<Bounds>);
 
@@ -94,8 +106,10 @@ impl Poser {
         let head = scene.bone(Bone::Head).filter(|_| shot.view == View::FirstPerson);
         let headless: Option<Vec<bool>> =
             head.map(|head| scene.subtrees([head]).iter().map(|is_head| !is_head).collect());
-        let mut pieces = Vec::new();
+        let (mut pieces, mut skins) = (Vec::new(), HashMap::new());
         for (node, mesh) in meshes {
+            let skin =
+                mesh.skin.as_ref().map(|own| *skins.entry((own.joint_from_mesh.as_ptr(), &own.joints)).or_insert(node));
             for (slot, Part { geometry, .. }) in
                 mesh.parts.iter().enumerate().filter(|(_, part)| !part.geometry.indices.is_empty())
             {
@@ -106,10 +120,18 @@ impl Poser {
                         material: mesh.material(slot, shot.variant.as_deref()).clone(),
                     },
                 };
+                let skin = skin.filter(|_| !part.geometry.influence_sets.is_empty());
                 let mut add = |drawn: Shared<Geometry>, is_seen: bool, casts: bool| {
                     let casts_shadow = casts && !mesh.casts_no_shadow;
                     let is_drawn = (is_seen || casts_shadow) && !drawn.indices.is_empty();
-                    pieces.extend(is_drawn.then(|| Piece { node, part: part.clone(), drawn, is_seen, casts_shadow }));
+                    pieces.extend(is_drawn.then(|| Piece {
+                        node,
+                        skin,
+                        part: part.clone(),
+                        drawn,
+                        is_seen,
+                        casts_shadow,
+                    }));
                 };
                 let whole = part.geometry.clone();
                 // The wearer's shadow is the one that others see.
@@ -131,7 +153,7 @@ impl Poser {
         }
         let geometries: HashSet<_> = pieces.iter().map(|piece| &piece.part.geometry).collect();
         let deformers = Arc::new(geometries.into_iter().map(|own| (own.clone(), Deformer::new(own.clone()))).collect());
-        let (shaped, tinted, last) = Default::default();
+        let (shaped, joints, tinted, last) = Default::default();
         Ok(Self {
             load,
             entity: None,
@@ -140,6 +162,7 @@ impl Poser {
             pieces: pieces.into(),
             deformers,
             shaped,
+            joints,
             tinted,
             last,
         })
@@ -154,16 +177,8 @@ impl Poser {
         if let Some(same) = self.last().filter(|last| last.pose == pose) {
             return same;
         }
-        let shaped = self.shape(scene, &pose);
         self.tint(scene, &pose);
-        let place = |(piece, ((deformed, bounds), joints)): (&Piece, (Shaped, Option<Joints>))| {
-            let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
-            let Piece { node, is_seen, casts_shadow, .. } = *piece;
-            // Only its joints place a skinned mesh.
-            let world = if piece.skin(scene).is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
-            (Item { geometry: piece.drawn.clone(), deformed, joints, material, is_seen, casts_shadow }, bounds, world)
-        };
-        let placed: Vec<Placed> = self.pieces.iter().zip(shaped).map(place).collect();
+        let placed = self.place(scene, &pose);
         let mut kept = [0, 1].map(|slot| self.last.as_ref().map(|(stance, _)| stance.layers[slot].clone()));
         let before = self.last.iter().flat_map(|(_, before)| before);
         for (moves, _) in self.moves.iter_mut().zip(before.zip(&placed)).filter(|(_, (then, now))| then != now) {
@@ -183,41 +198,49 @@ impl Poser {
         self.last.insert((Shared::new(Stance { pose, layers, lights, shown, diagnostics }), placed)).0.clone()
     }
 
-    /// Morphs and skins each piece, on all cores; or gives the joints of one whose skin is left to the device.
-    fn shape(&mut self, scene: &Scene, pose: &Pose) -> Vec<(Shaped, Option<Joints>)> {
-        let (mut skins, mut missing, mut kept) = (HashMap::new(), HashMap::new(), HashMap::new());
+    /// Morphs and skins each piece, on all cores, unless its skin can be left to the device.
+    fn place(&mut self, scene: &Scene, pose: &Pose) -> Vec<Placed> {
+        let mut before = std::mem::take(&mut self.joints);
+        let (mut missing, mut kept) = (HashMap::new(), HashMap::new());
         let mut plan = |piece: &Piece| {
-            let (geometry, weights) = (&piece.part.geometry, &pose.shape_weights[piece.node]);
-            let of_skin =
-                |skin| skins.entry(piece.node).or_insert_with(|| Joints::new(pose.joint_matrices(skin))).clone();
-            let mut joints = piece.skin(scene).map(of_skin);
+            let (Part { geometry, material }, weights) = (&piece.part, &pose.shape_weights[piece.node]);
+            let of_skin = |node: usize| {
+                let skin = scene.nodes[node].mesh.as_ref()?.skin.as_ref()?;
+                let work_out = || {
+                    let now = pose.joint_matrices(skin);
+                    before.remove(&node).filter(|old| **old == now).unwrap_or_else(|| Joints::new(now))
+                };
+                Some(self.joints.entry(node).or_insert_with(work_out).clone())
+            };
+            let mut joints = piece.skin.and_then(of_skin);
+            // Water and glass need their true shape.
             let may_wait = self.entity.is_some()
                 && geometry.influence_sets.len() == 1
-                && piece.part.material.shading != Shading::Water;
+                && material.shading != Shading::Water
+                && !material.refracts();
             let loose = joints
                 .as_ref()
                 .filter(|_| may_wait)
                 .and_then(|own| self.deformers[geometry].loose_bounds(weights, own));
-            let left = loose.and_then(|bounds| Some((bounds, joints.take()?)));
+            let left = loose.and_then(|loose| Some((loose, joints.take()?)));
 
             let active = weights.iter().zip(&geometry.morph_targets).filter(|(_, target)| !target.deltas.is_empty());
-            let numbers = joints.iter().flat_map(|own| own.iter()).flat_map(Affine3A::to_cols_array);
-            let bits = active.map(|(weight, _)| *weight).chain(numbers).map(f32::to_bits);
-            let bits = bits.chain([left.is_some().into()]).collect();
-            let shaping = (geometry.clone(), bits);
+            let bits = active.map(|(weight, _)| weight.to_bits()).collect();
+            let shaping = Shaping { geometry: geometry.clone(), weights: bits, joints, is_unskinned: left.is_some() };
             match self.shaped.remove_entry(&shaping) {
                 Some((key, shaped)) => _ = kept.insert(key, shaped),
                 None if kept.contains_key(&shaping) => {}
-                None => _ = missing.insert(shaping.clone(), (weights, joints, left.is_none())),
+                None => _ = missing.insert(shaping.clone(), &weights[..]),
             }
             (shaping, left)
         };
-        let planned: Vec<(Shaping, _)> = self.pieces.iter().map(&mut plan).collect();
-        let deform = |(shaping, (weights, joints, needs_bounds)): (Shaping, (&Vec<f32>, Option<Joints>, bool))| {
-            let deformed = self.deformers[&shaping.0].deform(weights, joints.as_ref().map(|own| &own[..]));
-            let positions = deformed.as_ref().map_or(&shaping.0.positions, |deformed| &deformed.positions);
-            let bounds = (needs_bounds && positions.iter().all(|own| own.is_finite()))
-                .then(|| Bounds::around(positions.iter().copied()));
+        let planned: Vec<_> = self.pieces.iter().map(&mut plan).collect();
+        let deform = |(shaping, weights): (Shaping, &[f32])| {
+            let deformed =
+                self.deformers[&shaping.geometry].deform(weights, shaping.joints.as_ref().map(|own| &own[..]));
+            let positions = deformed.as_ref().map_or(&shaping.geometry.positions, |deformed| &deformed.positions);
+            let has_bounds = !shaping.is_unskinned && positions.iter().all(|own| own.is_finite());
+            let bounds = has_bounds.then(|| Bounds::around(positions.iter().copied()));
             (shaping, (deformed.map(Shared::new), bounds))
         };
         // A map's avatars already have a core each.
@@ -227,11 +250,19 @@ impl Poser {
             kept.par_extend(missing.into_par_iter().map(deform));
         }
         self.shaped = kept;
-        let finish = |(shaping, left): (Shaping, Option<(Bounds, Joints)>)| {
+
+        let placed = self.pieces.iter().zip(planned).map(|(piece, (shaping, left))| {
             let ((deformed, bounds), (loose, joints)) = (self.shaped[&shaping].clone(), left.unzip());
-            ((deformed, loose.or(bounds)), joints)
-        };
-        planned.into_iter().map(finish).collect()
+            let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
+            let Piece { node, is_seen, casts_shadow, .. } = *piece;
+            let is_mirrored = loose.is_some_and(|own| own.1);
+            // Only its joints place a skinned mesh.
+            let world = if piece.skin.is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
+            let item =
+                Item { geometry: piece.drawn.clone(), deformed, joints, is_mirrored, material, is_seen, casts_shadow };
+            (item, loose.map(|own| own.0).or(bounds), world)
+        });
+        placed.collect()
     }
 
     fn tint(&mut self, scene: &Scene, pose: &Pose) {
@@ -265,10 +296,4 @@ impl Poser {
 pub fn unplaced(name: &str) -> Diagnostic {
     let message = format!("`{name}` is not drawn: its place is not finite, or is too far away");
     Diagnostic::error(Code::BadModel, message, "correct its transform, its instances or its bind matrices")
-}
-
-impl Piece {
-    fn skin<'a>(&self, scene: &'a Scene) -> Option<&'a Skin> {
-        scene.nodes[self.node].mesh.as_ref()?.skin.as_ref().filter(|_| !self.part.geometry.influence_sets.is_empty())
-    }
 }

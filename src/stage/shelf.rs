@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::input::FilteredSky;
+use super::asset::FilteredSky;
 use super::{Asset, Input};
 use crate::avatar::ShapePolicy;
 use crate::diagnostic::{Diagnostics, Result};

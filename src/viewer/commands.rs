@@ -18,7 +18,7 @@ use crate::output;
 use crate::pallet::describe_material_key;
 use crate::resonite::{Avatar, Forced, PushOptions, find_avatar, push};
 use crate::shot::{EnvironmentChoice, Profiles, View};
-use crate::source::Step;
+use crate::source::{Step, has_extension};
 use crate::stage::Input;
 
 impl App {
@@ -225,10 +225,6 @@ impl App {
         self.tell(Ok(format!("Wrote {}, and put it on {}", adoption.path, document.input.file.name())));
         Ok(())
     }
-}
-
-fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|end| known.iter().any(|own| end.eq_ignore_ascii_case(own)))
 }
 
 fn is_environment(path: &Path) -> bool {

@@ -200,3 +200,15 @@ fn one_set_of_the_corpus_goldens_passes_on_every_driver() {
         assert_eq!(run.json()["passed"], blessed, "{driver:?}: {}", run.stderr);
     }
 }
+
+#[test]
+#[ignore = "needs PALLETVIEW_CORPUS"]
+fn a_ktx2_level_that_claims_a_terabyte_is_damaged() {
+    let files = Source::folder(&corpus("gltf/AnisotropyBarnLamp-KTX2-Basisu")).unwrap().files().unwrap();
+    for file in files.iter().filter(|file| file.has_extension("ktx2")) {
+        let mut bytes = file.read().unwrap().to_vec();
+        assert!(palletview::import::decode_image_bytes(&bytes).is_ok());
+        bytes[101] = 1;
+        assert!(palletview::import::decode_image_bytes(&bytes).unwrap_err().message.contains("damaged"));
+    }
+}

@@ -33,3 +33,14 @@ fn its_loose_bounds_hold_every_vertex_and_info_gives_the_tight_ones() {
     let [among, alone] = ["crowd.dh-map", "avatar.dh-avatar"].map(|name| folder.info(&format!("{name} {options}")));
     assert_eq!(among["bounds"], alone["bounds"]);
 }
+
+#[test]
+fn a_mirrored_avatar_is_its_mirror_image_and_one_scaled_to_nothing_is_gone() {
+    let folder = demo_with_map(&[[0.0; 3]]);
+    let fox = |x, scale| json!({ "$type": "dh.instance", "object": "avatar.dh-avatar", "position": [x, 0, 0], "scale": scale });
+    folder.write("odd.dh-map", json!({ "entities": [fox(0, [-1, 1, 1]), fox(99, [0; 3])] }).to_string());
+    let options = "--size 160x160 --eye 0,0.8,2 --target 0,0.6,0 --env 1,1,1 --sun none --aa none --animation wave --time 0.7 --look-at none";
+    let [odd, plain] = ["odd.dh-map", "crowd.dh-map"].map(|name| display(&folder.path(name), options));
+    assert!(compare(&plain, &image::imageops::flip_horizontal(&odd)).mean_difference < 0.2);
+    assert_eq!(folder.info("odd.dh-map")["triangles"], folder.info("crowd.dh-map")["triangles"]);
+}

@@ -174,3 +174,73 @@ fn damaged_draco_data_is_named() {
     let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
     render(&edited("/meshes/0/primitives/0/extensions", draco)).expect(1, &["model.glb", "primitive 0", "Draco"]);
 }
+
+#[test]
+fn small_files_that_ask_for_too_much_are_refused_before_it_is_made() {
+    let refused =
+        |model: &Model, code, what: &str| _ = render(&model.saved()).expect(code, &["model.glb", "too-large", what]);
+    let zeros = |model: &mut Model| {
+        model.push("accessors", json!({ "componentType": 5126, "count": 1_900_000, "type": "VEC3" }))
+    };
+    let mut model = quad();
+    model.json["nodes"][0]["extensions"] =
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": { "SCALE": zeros(&mut model) } } });
+    model.json["nodes"] = json!(vec![&model.json["nodes"][0]; 40]);
+    refused(&model, 2, "placed sub-meshes");
+
+    let mut model = quad();
+    model.json["meshes"][0]["primitives"][0]["targets"] = json!(vec![json!({}); 2000]);
+    model.json["nodes"] = json!(vec![&model.json["nodes"][0]; 2000]);
+    refused(&model, 2, "blend shapes");
+
+    for (count, code, what) in [(5, 1, "no buffer view"), (100, 2, "vertex attributes")] {
+        let mut model = Model::default();
+        for _ in 0..count {
+            let positions = zeros(&mut model);
+            model.add(json!({ "attributes": { "POSITION": positions }, "mode": 0 }), json!({}));
+        }
+        refused(&model, code, what);
+    }
+
+    let mut model = Model::default();
+    // A TGA header, for 16384 × 16384 pixels.
+    let header = model.view(&[0u8, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 24, 0]);
+    for _ in 0..17 {
+        let map = model.texture_of(json!({ "bufferView": header }));
+        model.add_quad(with_base_map(matte(), map), json!({}));
+    }
+    refused(&model, 2, "pixels of textures");
+}
+
+#[test]
+fn a_definition_of_too_many_values_is_refused_unparsed() {
+    let folder = Folder::new();
+    folder.write("pallet.dh", format!("[{}0]", "0,".repeat(8_000_000)));
+    folder.run("info .").expect(2, &["pallet.dh", "values is over the limit"]);
+}
+
+#[test]
+fn an_image_that_the_model_names_but_does_not_draw_is_still_an_input() {
+    let mut model = quad();
+    model.push("images", json!({ "uri": "out.png" }));
+    let folder = model.saved();
+    folder.write("out.png", "spare");
+    render(&folder).expect(2, &["this is an input"]);
+}
+
+#[test]
+fn the_deepest_chain_and_nesting_that_are_allowed_load_on_a_small_stack() {
+    let folder = quad().saved();
+    folder.write("pallet.dh", r#"{ "id": "com.example.deep" }"#);
+    for level in 0..98 {
+        let patch = json!({ "$type": "dh.import-object", "path": format!("{}.dh-obj", level + 1) });
+        folder.write(&format!("{level}.dh-obj"), json!({ "patches": [patch] }).to_string());
+    }
+    let nested = "[".repeat(505) + &"]".repeat(505);
+    folder.write(
+        "98.dh-obj",
+        format!(r#"{{ "odd": {nested}, "patches": [{{ "$type": "dh.import-model", "path": "model.glb" }}] }}"#),
+    );
+    let load = move || crate::humanoid::load(&folder.path("0.dh-obj")).nodes.len();
+    assert_eq!(std::thread::Builder::new().stack_size(512 << 10).spawn(load).unwrap().join().unwrap(), 1);
+}

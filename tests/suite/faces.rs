@@ -44,6 +44,8 @@ fn an_expression_fades_in_on_every_mesh_holds_and_returns_to_the_rest_face() {
     assert_shapes(&scene, &mut animator, 2.9, &[("Smile", 1.0), ("Smile_mid", 0.0), ("Frown", 0.0), ("Belly", 0.7)]);
     assert_eq!(weight(&scene, &animator.pose(), "Teeth", "Smile"), 1.0);
     assert_shapes(&scene, &mut animator, 3.5, &[("Smile", 0.25), ("Frown", 0.0), ("Belly", 0.7)]);
+    animator.face.set_rest(Some("Sad"), 4.0).unwrap();
+    assert_shapes(&scene, &mut animator, 4.5, &[("Smile", 0.0), ("Frown", 0.8)]);
 }
 
 #[test]

@@ -132,6 +132,15 @@ fn unity_takes_what_its_lit_can_and_check_and_import_name_the_rest() {
     assert!(gain("urp") == 0.0 && gain("builtin") == 0.0 && (gain("hdrp") - 0.04).abs() < 0.003);
     assert_near(pane(0.0, json!({}), json!({})).light("--profile urp").at(-0.5, 0.0).x, 0.8);
 
+    let clear = || json!({ "transmission": { "transmissionFactor": 1 } });
+    let blended = quad(merged(lit([1.0, 1.0, 1.0, 0.5], 0.0, 0.0), json!({ "alphaMode": "BLEND" })), clear());
+    assert_near(blended.light("--profile urp").middle().w, 0.1);
+    let metal = Model::of_quad(|model| {
+        let map = json!({ "transmission": { "transmissionTexture": model.texture(&row(&[[255; 4]])) } });
+        finished(lit([1.0; 4], 1.0, 0.0), merged(clear(), map))
+    });
+    assert_near(metal.light("--profile urp").middle().w, 1.0);
+
     let more = json!({ "ior": { "ior": 2 }, "clearcoat": { "clearcoatFactor": 1 }, "sheen": { "sheenColorFactor": [1, 0, 0] } });
     let folder = pane(0.0, more, json!({})).saved();
     folder
@@ -144,12 +153,21 @@ fn unity_takes_what_its_lit_can_and_check_and_import_name_the_rest() {
 fn a_variant_is_chosen_by_name() {
     let mut model = Model::of_quad(|_| unlit([1.0; 4]));
     let red = model.push("materials", unlit([1.0, 0.0, 0.0, 1.0]));
-    model.json["extensions"] =
-        json!({ "KHR_materials_variants": { "variants": [{ "name": "Ruby" }, { "name": "Rose" }] } });
+    model.json["extensions"] = json!({ "KHR_materials_variants": { "variants": [{ "name": "Ruby" }, { "name": "Rose" }, { "name": "Plain" }] } });
     model.json["meshes"][0]["primitives"][0]["extensions"] =
         json!({ "KHR_materials_variants": { "mappings": [{ "material": red, "variants": [0, 1] }] } });
-    assert_color(model.light("").middle(), [1.0; 4]);
+    ["", "--variant Plain"].iter().for_each(|options| assert_color(model.light(options).middle(), [1.0; 4]));
     assert_color(model.light("--variant Rose").middle(), [1.0, 0.0, 0.0, 1.0]);
-    assert_eq!(model.saved().info("model.glb")["variants"], json!(["Rose", "Ruby"]));
+    assert_eq!(model.saved().info("model.glb")["variants"], json!(["Plain", "Rose", "Ruby"]));
     model.saved().run("info model.glb --variant rubi").expect(2, &["did you mean `Ruby`"]);
+}
+
+#[test]
+fn glass_looks_past_the_edge_of_its_tile() {
+    let turn = glam::Quat::from_rotation_y(45f32.to_radians()).to_array();
+    let model = pane(0.0, json!({ "volume": { "thicknessFactor": 0.1 } }), json!({ "rotation": turn }));
+    // A pixel is a millimetre, and the wall's edge appears 58 of them from the middle, where two tiles meet.
+    let light = model.light("--size 4200x8 --fov 0.0229183");
+    let edge = (1900..2300).find(|&x| light.image[(x, 4)][0] < 0.4).unwrap();
+    assert!(edge.abs_diff(2158) < 6, "{edge}");
 }

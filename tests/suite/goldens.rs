@@ -1,7 +1,7 @@
 //! `palletview test`: the project's own goldens, and the harness's inputs, shards and reports.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -200,7 +200,7 @@ fn the_report_works_from_disk_in_a_browser() {
     let open = |browser: &str| {
         let options = ["--headless", "--no-sandbox", "--disable-gpu", "--virtual-time-budget=20000", "--dump-dom"];
         let profile = format!("--user-data-dir={}", folder.path("profile").display());
-        Command::new(browser).args(options).arg(profile).arg(&page).output().ok()
+        std::process::Command::new(browser).args(options).arg(profile).arg(&page).output().ok()
     };
     let output = ["google-chrome", "chromium", "chromium-browser"].into_iter().find_map(open);
     let dom = String::from_utf8(output.expect("`scripts/setup --tests` installs Chromium").stdout).unwrap();

@@ -119,3 +119,16 @@ fn an_imported_vrm_keeps_its_look_its_motion_and_its_licence() {
     let [before, after] = ["fox.vrm", "fox"].map(|input| display(&folder.path(input), "--size 64x64"));
     assert!(palletview::golden::compare(&before, &after).largest_difference <= 1);
 }
+
+#[test]
+fn the_first_vrm_exporters_unlit_shaders_and_a_blend_mode_with_no_keyword_are_read() {
+    for properties in [
+        json!({ "shader": "VRM/UnlitTransparent" }),
+        json!({ "shader": "VRM/MToon", "floatProperties": { "_BlendMode": 2 } }),
+    ] {
+        let mut model = Model::of_quad(|_| crate::model::lit([1.0, 1.0, 1.0, 0.5], 1.0, 1.0));
+        model.json["extensions"] = json!({ "VRM": { "materialProperties": [properties] } });
+        let seen = model.light("--eye 0,0,-20 --env 1,1,1").middle();
+        assert!((seen - 0.5).abs().max_element() < 0.01, "{seen}");
+    }
+}

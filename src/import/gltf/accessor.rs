@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
+use gltf::json::Index;
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 
 use super::Gltf;
@@ -71,6 +72,11 @@ impl<'a> Gltf<'a> {
         open().map_err(|error: crate::Diagnostic| error.about(format_args!("accessor {index}")))
     }
 
+    /// How many elements an accessor says that it has; 0 if there is none.
+    pub(super) fn declared_count(&self, index: Option<Index<gltf::json::Accessor>>) -> u64 {
+        index.and_then(|index| self.document.accessors.get(index.value())).map_or(0, |own| own.count.0)
+    }
+
     /// Stands for the accessor `index`, whose values were compressed.
     pub(super) fn accessor_of_floats(&'a self, index: usize, values: &[f32], components: usize) -> Accessor<'a> {
         let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
@@ -105,7 +111,7 @@ impl<'a> Gltf<'a> {
         Ok((places, self.elements(values.buffer_view.value(), values.byte_offset.0, sparse.count.0, layout)?))
     }
 
-    pub(super) fn count_read(&self, elements: u64) -> Result<()> {
+    fn count_read(&self, elements: u64) -> Result<()> {
         limits::MODEL_ELEMENTS.check(elements)?;
         limits::MODEL_ELEMENTS.check(self.elements_read.fetch_add(elements, Ordering::Relaxed) + elements)
     }
@@ -154,6 +160,10 @@ impl Accessor<'_> {
         self.check(pick, fewest..=N)?;
         let length = if let Pick::Only(elements) = pick { elements.len() } else { self.count };
         self.gltf.count_read(length as u64)?;
+        if self.dense.is_none() {
+            let before = self.gltf.unstored_read.fetch_add(length as u64, Ordering::Relaxed);
+            limits::UNSTORED_ELEMENTS.check(before + length as u64)?;
+        }
         let blank = std::array::from_fn(|i| if i < self.components { T::from_f64(0.0) } else { padding });
         let mut values = vec![blank; length];
         self.each_stored(pick, blank, |slot, value| values[slot] = value);

@@ -68,9 +68,10 @@ struct Cone {
 }
 
 impl<'a> Attachments<'a> {
-    pub fn read(gltf: &'a Gltf<'a>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Self {
+    pub fn read(gltf: &'a Gltf<'a>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Result<Self> {
         let document = &gltf.document;
-        let meshes = mesh::read_meshes(gltf, visits, diagnostics);
+        let meshes = mesh::read_meshes(gltf, visits, diagnostics)?;
+        check_copies(gltf, visits, &meshes)?;
         let joints_needed = meshes
             .iter()
             .map(|mesh| mesh.parts.iter().map(|part| part.geometry.joints_needed()).max().unwrap_or(0))
@@ -80,7 +81,7 @@ impl<'a> Attachments<'a> {
         let skins = document.skins.iter().map(|skin| read_skin(gltf, skin, &scene_nodes)).collect();
         let lights: Option<LightList> =
             diagnostics.ok(extension(Some(&document.extensions), extensions::LIGHTS)).flatten();
-        Self { gltf, meshes, joints_needed, skins, lights: lights.unwrap_or_default().lights }
+        Ok(Self { gltf, meshes, joints_needed, skins, lights: lights.unwrap_or_default().lights })
     }
 
     pub fn attach(&self, json: &json::Node, node: &mut Node, diagnostics: &mut Diagnostics) {
@@ -124,7 +125,6 @@ impl<'a> Attachments<'a> {
         let (translations, rotations, scales) = (accessor("TRANSLATION")?, accessor("ROTATION")?, accessor("SCALE")?);
         let counts = [&translations, &rotations, &scales].into_iter().flatten().map(|accessor| accessor.count);
         let Some(count) = counts.max() else { return Ok(None) };
-        limits::PLACEMENTS.check(count as u64)?;
         let all: Vec<u32> = (0..count as u32).collect();
         let pick = Pick::Only(&all);
         let translations = translations.map_or(Ok(vec![[0.0; 3]; count]), |accessor| accessor.read(pick))?;
@@ -176,11 +176,29 @@ impl<'a> Attachments<'a> {
     }
 }
 
+/// Each node gets a copy of its mesh's lists and of its instances, so those are counted before any is made.
+fn check_copies(gltf: &Gltf<'_>, visits: &[Visit], meshes: &[Mesh]) -> Result<()> {
+    let (mut placements, mut choices) = (0u64, 0);
+    for node in visits.iter().filter(|visit| visit.shown).map(|visit| &gltf.document.nodes[visit.source]) {
+        let Some(mesh) = node.mesh.and_then(|index| meshes.get(index.value())) else { continue };
+        let instancing: Option<Instancing> =
+            extension(node.extensions.as_ref().map(|all| &all.others), extensions::INSTANCING).unwrap_or_default();
+        let accessors = instancing.iter().flat_map(|own| own.attributes.values());
+        let copies = accessors.map(|&index| gltf.declared_count(index.try_into().ok().map(json::Index::new))).max();
+        placements = placements.saturating_add(copies.unwrap_or(1).saturating_mul(mesh.parts.len().max(1) as u64));
+        choices += (mesh.shapes.len() + mesh.variants.len()) as u64;
+    }
+    limits::PLACEMENTS.check(placements).and(limits::MODEL_CHOICES.check(choices))
+}
+
 fn read_skin(gltf: &Gltf<'_>, json: &json::Skin, scene_nodes: &[usize]) -> Result<Skin> {
     let joints = json.joints.iter().map(|joint| lookup(scene_nodes, joint.value(), "node").copied());
     let joints = joints.collect::<Result<Vec<_>>>()?;
     let matrices: Vec<[f32; 16]> = match json.inverse_bind_matrices {
-        Some(accessor) => gltf.accessor(accessor.value())?.read(Pick::All)?,
+        Some(accessor) => {
+            let accessor = gltf.accessor(accessor.value())?;
+            accessor.read(Pick::Only(&Vec::from_iter(0..accessor.count.min(joints.len()) as u32)))?
+        }
         None => vec![Mat4::IDENTITY.to_cols_array(); joints.len()],
     };
     if matrices.len() < joints.len() {

@@ -69,9 +69,13 @@ pub fn resolve_uri(uri: &str, model: &File) -> Result<Resource> {
         GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
     );
     let Some(data) = uri.strip_prefix("data:") else {
-        return model.sibling(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()).map(Resource::File);
+        return named_file(uri, model).map(Resource::File);
     };
     let (_, payload) = data.split_once(";base64,").ok_or_else(|| malformed("its data URI is not base64"))?;
     let bytes = BASE64.decode(payload).map_err(|error| malformed(format!("its data URI is damaged: {error}")))?;
     Ok(Resource::Embedded(bytes.into()))
+}
+
+pub fn named_file(uri: &str, model: &File) -> Result<File> {
+    model.sibling(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::container::{Chunks, unsupported_version};
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::limits;
 use crate::source::File;
 
 /// The root object. The crate's own refuses valid files, such as one with an empty scene or an animation pointer.
@@ -55,6 +56,7 @@ impl Document {
                 if bytes.is_empty() { "the file is empty" } else { "this is not a glTF, GLB, VRM or FBX file" };
             return Err(Diagnostic::error(Code::BadModel, message, "export the model as glTF 2.0"));
         }
+        limits::MODEL_OBJECTS.check(bytes.iter().filter(|&&byte| byte == b'{').count() as u64)?;
         let located = |cause: String, line: usize, column: usize| {
             let error = malformed(cause).about(if chunks.is_glb { "JSON chunk" } else { "JSON" }).in_file(file);
             Diagnostic { line: Some(line as u32), column: Some(column as u32), ..error }
@@ -77,6 +79,7 @@ impl Document {
                 version_error.unwrap_or_else(|| located(cause, error.line(), error.column()))
             })?;
         document.asset.check()?;
+        limits::NODES_KEPT.check(document.nodes.len() as u64)?;
         Ok(document)
     }
 }

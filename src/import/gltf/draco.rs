@@ -10,8 +10,8 @@ use super::Gltf;
 use super::accessor::Accessor;
 use super::document::{extension, lookup, malformed};
 use super::extensions::DRACO;
+use super::primitive::declared_size;
 use crate::diagnostic::Result;
-use crate::limits;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,13 +32,15 @@ impl Unpacked {
         let others = primitive.extensions.as_ref().map(|all| &all.others);
         let Some(Packed { buffer_view, attributes }) = extension(others, DRACO)? else { return Ok(None) };
         let ((bytes, _), mut mesh) = (gltf.view(buffer_view)?, Mesh::new());
-        let most = limits::DRACO_TRIANGLES.most;
-        let room =
-            DecodeLimits::default().with_max_faces(most).with_max_points(3 * most).with_max_decoded_bytes(1 << 30);
+        // The limits were checked against its accessors, which exporters get roughly right.
+        let [_, indices] = declared_size(gltf, primitive).map(|count| 2 * count + 64);
+        let room = DecodeLimits::default()
+            .with_max_faces(indices / 3)
+            .with_max_points(indices)
+            .with_max_decoded_bytes(256 * indices);
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(&bytes).with_limits(room), &mut mesh)
             .map_err(|error| malformed(format!("its Draco data cannot be read: {error}")))?;
-        gltf.count_read(3 * mesh.num_faces() as u64)?;
         Ok(Some(Self { mesh, ids: attributes }))
     }
 
@@ -55,7 +57,6 @@ impl Unpacked {
         let attribute =
             attribute.ok_or_else(|| malformed(format!("its Draco data has no attribute {id} for {name}")))?;
         let (count, components) = (self.mesh.num_points(), usize::from(attribute.num_components()).min(4));
-        gltf.count_read(count as u64)?;
         let mut values = attribute.read_f32s(count, components);
         let largest = match attribute.data_type() {
             DataType::Int8 => 127.0,

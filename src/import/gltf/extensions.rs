@@ -69,8 +69,9 @@ pub fn check(document: &Document, diagnostics: &mut Diagnostics) -> Result<()> {
     if !required.is_empty() {
         return Err(unsupported("the file", &required.join(", ")));
     }
-    let changes_look =
-        |name: &&String| ["_materials_", "_lights_", "_visibility"].iter().any(|part| name.contains(part));
+    let changes_look = |name: &&String| {
+        ["_materials_", "_lights_", "_visibility", "_animation_"].iter().any(|part| name.contains(part))
+    };
     let ignored = document.extensions_used.iter().filter(is_foreign).filter(changes_look);
     let ignored: Vec<_> = ignored.map(String::as_str).collect();
     if !ignored.is_empty() {

@@ -1,6 +1,7 @@
 //! Meshes: their parts, materials and blend shapes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use gltf::json;
 use rayon::prelude::*;
@@ -11,6 +12,7 @@ use super::extensions::{DRACO, VARIANTS};
 use super::node::Visit;
 use super::{Gltf, material, primitive};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Result};
+use crate::limits;
 use crate::scene::{Geometry, Material, Mesh, Part, Shape, Shared, Variant};
 
 #[derive(Default, Deserialize)]
@@ -41,7 +43,7 @@ struct Mapping {
 }
 
 /// Reads the meshes that `visits` show. The list keeps the file's indices, with the others left empty.
-pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Vec<Mesh> {
+pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnostics) -> Result<Vec<Mesh>> {
     let document = &gltf.document;
     let shown = visits.iter().filter(|visit| visit.shown).filter_map(|visit| document.nodes[visit.source].mesh);
     let shown: BTreeSet<usize> = shown.map(|mesh| mesh.value()).filter(|&mesh| mesh < document.meshes.len()).collect();
@@ -54,6 +56,11 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
     };
     let distinct: HashMap<_, _> =
         shown.iter().flat_map(|&mesh| &document.meshes[mesh].primitives).map(|p| (key(p), p)).collect();
+    let elements = distinct.values().map(|own| {
+        let [vertices, indices] = primitive::declared_size(gltf, own);
+        vertices * own.attributes.len() as u64 + indices
+    });
+    limits::MODEL_ELEMENTS.check(elements.fold(0, u64::saturating_add))?;
     let geometries: HashMap<String, Result<Shared<Geometry>>> = distinct
         .into_par_iter()
         .map(|(key, primitive)| (key, primitive::read_geometry(gltf, primitive).map(Shared::new)))
@@ -62,7 +69,8 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
     let materials = material::read_materials(gltf, diagnostics);
     let unbound = gltf.context.unbound.clone().unwrap_or_else(|| Shared::new(material::unbound()));
     let variant_names: Option<VariantNames> = diagnostics.ok(extension(Some(&document.extensions), VARIANTS)).flatten();
-    let variant_names = variant_names.map(|own| own.variants).unwrap_or_default();
+    let variant_names: Vec<Arc<str>> =
+        variant_names.into_iter().flat_map(|own| own.variants).map(|own| own.name.into()).collect();
     let mut meshes = vec![Mesh::default(); document.meshes.len()];
     for index in shown {
         let (json, mesh) = (&document.meshes[index], &mut meshes[index]);
@@ -89,13 +97,19 @@ pub fn read_meshes(gltf: &Gltf<'_>, visits: &[Visit], diagnostics: &mut Diagnost
         }
         mesh.shapes = read_shapes(json, &names, shape_count);
     }
-    meshes
+    // A variant that changes nothing can still be chosen.
+    let mapped: HashSet<_> = meshes.iter().flat_map(|mesh| &mesh.variants).map(|own| own.name.clone()).collect();
+    if let Some(Mesh { parts, variants, .. }) = meshes.iter_mut().find(|mesh| !mesh.parts.is_empty()) {
+        let unmapped = variant_names.into_iter().filter(|name| !mapped.contains(name));
+        variants.extend(unmapped.map(|name| Variant { name, slot: 0, material: parts[0].material.clone() }));
+    }
+    Ok(meshes)
 }
 
 fn read_variants(
     primitive: &json::mesh::Primitive,
     slot: usize,
-    names: &[Named],
+    names: &[Arc<str>],
     materials: &[Shared<Material>],
 ) -> Result<Vec<Variant>> {
     let own: Option<Mappings> = extension(primitive.extensions.as_ref().map(|all| &all.others), VARIANTS)?;
@@ -103,7 +117,7 @@ fn read_variants(
         own.iter().flat_map(|own| &own.mappings).flat_map(|own| own.variants.iter().map(|&name| (name, own.material)));
     let variant = |(name, material)| {
         let material = lookup(materials, material, "material")?.clone();
-        Ok(Variant { name: lookup(names, name, "variant")?.name.clone(), slot, material })
+        Ok(Variant { name: lookup(names, name, "variant")?.clone(), slot, material })
     };
     pairs.map(variant).collect()
 }

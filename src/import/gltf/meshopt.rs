@@ -84,6 +84,10 @@ fn unpack(packed: &Packed, buffers: &[Bytes]) -> Result<Bytes> {
         (Filter::Exponential, _) if stride.is_multiple_of(4) => Some(ffi::meshopt_decodeFilterExp as _),
         _ => return Err(unfit()),
     };
+    // At its best, two bits stand for one byte of each of 256 vertices.
+    if count * stride > 1024 * source.len() {
+        return Err(malformed("its meshopt data is too short for its count"));
+    }
     let mut words = vec![0u32; (count * stride).div_ceil(4)];
     // SAFETY: `words` is aligned for every element type and holds `count * stride` bytes, and the guards above are the
     // library's preconditions. Its safe wrappers need the stride at compile time.
@@ -95,5 +99,13 @@ fn unpack(packed: &Packed, buffers: &[Bytes]) -> Result<Bytes> {
             filter(words.as_mut_ptr().cast(), count, stride);
         }
     }
-    Ok(Bytes::copy_from_slice(&bytemuck::cast_slice(&words)[..count * stride]))
+    Ok(Bytes::from_owner(Words(words)).slice(..count * stride))
+}
+
+struct Words(Vec<u32>);
+
+impl AsRef<[u8]> for Words {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
 }

@@ -35,6 +35,8 @@ struct Gltf<'a> {
     unpacked: HashMap<usize, Result<Bytes>>,
     /// How many accessor elements have been read. Accessors can overlap, so the file's size does not bound it.
     elements_read: AtomicU64,
+    /// How many of those had no buffer view.
+    unstored_read: AtomicU64,
 }
 
 pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: &mut Diagnostics) -> Result<Model> {
@@ -42,12 +44,15 @@ pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: 
     let document = Document::parse(&chunks, file)?;
     extensions::check(&document, diagnostics)?;
 
-    let mut files = vec![file.clone()];
+    let mut read: HashMap<File, Bytes> = HashMap::new();
     let mut load_buffer = |buffer: &gltf::json::Buffer, index| match (&buffer.uri, &chunks.binary) {
         _ if meshopt::is_fallback(buffer) => Ok(Bytes::new()),
         (Some(uri), _) => match container::resolve_uri(uri, file)? {
             container::Resource::Embedded(bytes) => Ok(bytes),
-            container::Resource::File(sibling) => sibling.read().inspect(|_| files.push(sibling)),
+            container::Resource::File(sibling) => match read.get(&sibling) {
+                Some(known) => Ok(known.clone()),
+                None => sibling.read().inspect(|bytes| _ = read.insert(sibling, bytes.clone())),
+            },
         },
         (None, Some(binary)) if index == 0 => Ok(binary.clone()),
         (None, _) => Ok(Bytes::new()),
@@ -57,7 +62,13 @@ pub(super) fn import(file: &File, bytes: Bytes, context: &Context, diagnostics: 
         .collect::<Result<Vec<_>>>()?;
     let unpacked = meshopt::unpack_views(&document, &buffers)?;
 
-    let gltf = Gltf { file, context, document, buffers, unpacked, elements_read: AtomicU64::new(0) };
+    // Images that nothing draws are among them, so that no output replaces one.
+    let uris = document.buffers.iter().map(|own| &own.uri).chain(document.images.iter().map(|own| &own.uri)).flatten();
+    let named = uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| container::named_file(uri, file).ok());
+    let files = [file.clone()].into_iter().chain(named).collect();
+
+    let (elements_read, unstored_read) = Default::default();
+    let gltf = Gltf { file, context, document, buffers, unpacked, elements_read, unstored_read };
     Ok(Model { scene: node::build_scene(&gltf, diagnostics)?, files })
 }
 

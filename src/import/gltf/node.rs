@@ -21,7 +21,7 @@ pub struct Visit {
 pub fn build_scene(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Result<Scene> {
     let document = &gltf.document;
     let visits = traverse(document)?;
-    let attachments = Attachments::read(gltf, &visits, diagnostics);
+    let attachments = Attachments::read(gltf, &visits, diagnostics)?;
     // A VRM 0.x avatar faces −Z, where everything else faces +Z.
     let is_turned =
         document.extensions.contains_key(extensions::VRM_0) && !document.extensions.contains_key(extensions::VRM_1);

@@ -13,6 +13,13 @@ use super::draco::Unpacked;
 use crate::diagnostic::Result;
 use crate::scene::{Geometry, Influence, MorphDelta, MorphTarget, Topology};
 
+/// How many vertices and how many indices a primitive says that it draws, at the most.
+pub fn declared_size(gltf: &Gltf<'_>, primitive: &Primitive) -> [u64; 2] {
+    let vertices = gltf.declared_count(primitive.attributes.get(&Checked::Valid(Semantic::Positions)).copied());
+    let indices = if primitive.indices.is_some() { gltf.declared_count(primitive.indices) } else { vertices };
+    [vertices.min(indices), indices].map(|count| count.min(u32::MAX.into()))
+}
+
 /// Reads a primitive, keeping only the vertices that it uses: exporters often point all of a mesh's primitives at one
 /// long vertex list.
 pub fn read_geometry(gltf: &Gltf<'_>, primitive: &Primitive) -> Result<Geometry> {

@@ -79,15 +79,14 @@ pub fn record(
     let [r, g, b, a] = stored.as_dvec4().to_array();
     let load = if is_first { wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }) } else { wgpu::LoadOp::Load };
     let exposure = if shot.debug.is_some() { 1.0 } else { shot.exposure.exp2() };
-    let size = tile.size.min(Tile::panel_size(frame) - tile.corner).as_ivec2();
 
     for (sheet_corner, sheet) in &picture.sheets {
-        let corner = (tile.corner + UVec2::new(plan.panel.left, 0)).as_ivec2() - sheet_corner.as_ivec2();
-        let settings = Settings { background, corner, exposure, padding: 0.0 };
+        let in_sheet = |pixel: UVec2| (pixel + UVec2::new(plan.panel.left, 0)).as_ivec2() - sheet_corner.as_ivec2();
+        let settings = Settings { background, corner: in_sheet(tile.corner), exposure, padding: 0.0 };
         let buffer = gpu.filled_buffer("resolve", bytemuck::bytes_of(&settings), wgpu::BufferUsages::UNIFORM);
         let resources = [buffer.as_entire_binding(), wgpu::BindingResource::TextureView(light)];
         let sheet_size = UVec2::new(sheet.texture().width(), sheet.texture().height()).as_ivec2();
-        let [start, end] = [corner, corner + size].map(|own| own.clamp(IVec2::ZERO, sheet_size).as_uvec2());
+        let [start, end] = tile.kept.map(|own| in_sheet(own).clamp(IVec2::ZERO, sheet_size).as_uvec2());
 
         let mut pass = recorder.begin("resolve", Some(color_attachment(sheet, load)), None);
         pass.set_scissor_rect(start.x, start.y, end.x - start.x, end.y - start.y);

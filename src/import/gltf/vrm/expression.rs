@@ -1,12 +1,12 @@
 //! A VRM's expressions.
 
-use glam::{Vec2, Vec4};
+use glam::{BVec2, Vec2, Vec4};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::mtoon::{linear_0, uv_transform_0};
 use super::{Index, Reader, typed};
-use crate::scene::{Expression, MaterialBind, MaterialColor, MaterialTarget, Override, ShapeBind};
+use crate::scene::{Expression, MaterialBind, MaterialColor, MaterialTarget, Override, Scene, ShapeBind};
 
 /// The presets of 0.x that 1.0 renamed.
 const RENAMED: [(&str, &str); 14] = [
@@ -141,7 +141,8 @@ impl Reader<'_> {
                     shapes.extend(self.shape_bind(&name, Some(node), bind.index, bind.weight / 100.0));
                 }
             }
-            let materials = group.material_values.into_iter().filter_map(material_bind_0).collect();
+            let materials =
+                group.material_values.into_iter().filter_map(|value| material_bind_0(value, self.scene)).collect();
             let (alias, is_binary) = (Some(group.name), group.is_binary);
             self.scene.expressions.push(Expression {
                 name,
@@ -164,11 +165,18 @@ impl Reader<'_> {
     }
 }
 
-fn material_bind_0(value: MaterialValue) -> Option<MaterialBind> {
-    let target = if value.property_name == "_MainTex_ST" {
+fn material_bind_0(value: MaterialValue, scene: &Scene) -> Option<MaterialBind> {
+    let target = if let Some(axis) = value.property_name.strip_prefix("_MainTex_ST") {
         let [scale_x, scale_y, x, y] = value.target_value;
-        let transform = uv_transform_0([x, y, scale_x, scale_y]);
-        MaterialTarget::Uv { scale: transform.scale, offset: transform.offset }
+        let wanted = uv_transform_0([x, y, scale_x, scale_y]);
+        // `_S` and `_T` leave the other axis as the material has it.
+        let moves = BVec2::new(axis != "_T", axis != "_S");
+        let material = scene.parts().map(|part| &part.material).find(|own| own.name == value.material_name);
+        let own = material.map_or(wanted, |material| material.base_uv_transform);
+        MaterialTarget::Uv {
+            scale: Vec2::select(moves, wanted.scale, own.scale),
+            offset: Vec2::select(moves, wanted.offset, own.offset),
+        }
     } else {
         let (color, ..) = COLORS.into_iter().find(|(.., property)| *property == value.property_name)?;
         MaterialTarget::Color(color, linear_0(Vec4::from(value.target_value)))

@@ -18,15 +18,26 @@ pub fn with_toon(reader: &Reader<'_>, index: usize, material: Material) -> Resul
     let document = &reader.gltf.document;
     let own = document.materials[index].extensions.as_ref().and_then(|all| all.others.get(MTOON));
     let listed = document.extensions.get(VRM_0).map(|vrm| &vrm["materialProperties"][index]);
+    let legacy = listed.and_then(|json| json["shader"].as_str()?.strip_prefix("VRM/Unlit"));
     let mut material = match (own, listed.filter(|json| json["shader"] == "VRM/MToon")) {
         (_, Some(json)) => read_0(reader, &typed(json, "materialProperties")?, material)?,
         (Some(json), _) => read_1(reader, json, material)?,
-        (None, None) => return Ok(material),
+        (None, None) => return Ok(if let Some(kind) = legacy { legacy_unlit(kind, material) } else { material }),
     };
     // MToon has neither, and glTF's defaults would make Unity's stand-in for it a metal.
     (material.metallic, material.roughness) = (0.0, 1.0);
     (material.metallic_map, material.roughness_map, material.occlusion_map) = (None, None, None);
     Ok(Material { shading: Shading::Toon, ..material })
+}
+
+/// The first exporters wrote no `KHR_materials_unlit`. `kind` is what follows `VRM/Unlit` in the shader's name.
+fn legacy_unlit(kind: &str, material: Material) -> Material {
+    let alpha_mode = match kind {
+        "Transparent" | "TransparentZWrite" => AlphaMode::Blend,
+        "Cutout" => AlphaMode::Mask { cutoff: material.alpha_mode.cutoff().unwrap_or(0.5) },
+        _ => material.alpha_mode,
+    };
+    Material { shading: Shading::Unlit, alpha_mode, ..material }
 }
 
 fn read_1(reader: &Reader<'_>, json: &Value, material: Material) -> Result<Material> {
@@ -114,7 +125,9 @@ fn read_0(reader: &Reader<'_>, properties: &Properties, material: Material) -> R
 
     let shade_shift = number("_ShadeShift").unwrap_or(0.0).clamp(-1.0, 1.0);
     let toony = share("_ShadeToony", 0.9) + (1.0 - share("_ShadeToony", 0.9)) * (1.0 + shade_shift) / 2.0;
-    let writes_depth = has("_ALPHABLEND_ON") && number("_ZWrite") == Some(1.0);
+    let mode = number("_BlendMode").unwrap_or(0.0);
+    let (blends, cuts) = (has("_ALPHABLEND_ON") || mode >= 2.0, has("_ALPHATEST_ON") || mode == 1.0);
+    let writes_depth = blends && number("_ZWrite") == Some(1.0);
     let first_queue = if writes_depth { 2501 } else { 3000 };
     let outline = match number("_OutlineWidthMode") {
         Some(1.0) => Outline::Metres,
@@ -159,7 +172,7 @@ fn read_0(reader: &Reader<'_>, properties: &Properties, material: Material) -> R
         emission: color("_EmissionColor").unwrap_or_default().truncate(),
         emission_map: map("_EmissionMap")?,
         matcap: map("_SphereAdd")?,
-        alpha_mode: match (has("_ALPHABLEND_ON"), has("_ALPHATEST_ON")) {
+        alpha_mode: match (blends, cuts) {
             (true, _) => AlphaMode::Blend,
             (_, true) => AlphaMode::Mask { cutoff: share("_Cutoff", 0.5) },
             _ => AlphaMode::Opaque,

@@ -167,7 +167,10 @@ impl Reader<'_> {
             groups.push(group.colliders.iter().filter_map(add).collect());
         }
         let (children, units_m) = (self.scene.children(), self.scene.node_units_m());
-        for group in self.part::<Vec<BoneGroup0>>(animation, "boneGroups").into_iter().flatten() {
+        // A node that several groups reach is the last one's, so they are read from the end.
+        let (mut is_taken, mut chains) = (vec![false; children.len()], Vec::new());
+        for group in self.part::<Vec<BoneGroup0>>(animation, "boneGroups").into_iter().flatten().rev() {
+            let mut own = Vec::new();
             let settings = Joint {
                 node: None,
                 hit_radius: group.hit_radius,
@@ -183,16 +186,19 @@ impl Reader<'_> {
             // Every descendant swings, aiming at its first child; the other children start chains of their own.
             while let Some(start) = starts.pop() {
                 let mut joints = Vec::new();
-                for node in std::iter::successors(Some(start), |&node| children[node].first().copied()) {
+                let line = std::iter::successors(Some(start), |&node| children[node].first().copied());
+                for node in line.take_while(|&node| !std::mem::replace(&mut is_taken[node], true)) {
                     let place = |node: usize| self.scene.nodes[node].transform.parts().0;
                     let leaf_tail = place(node).normalize_or_zero() * LEAF_TAIL_M / units_m[node];
                     let tail = children[node].first().map_or(leaf_tail, |&child| place(child));
                     joints.extend(settings.converted(node, tail, units_m[node]));
                     starts.extend(children[node].iter().skip(1));
                 }
-                self.scene.add_springs(vec![self.chain(joints, group.center, listed.clone())]);
+                own.extend((!joints.is_empty()).then(|| self.chain(joints, group.center, listed.clone())));
             }
+            chains.push(own);
         }
+        self.scene.add_springs(chains.into_iter().rev().flatten().collect());
     }
 
     fn chain(&self, joints: Vec<SpringJoint>, center: Option<Index>, colliders: Vec<String>) -> SpringChain {
