@@ -29,7 +29,7 @@ impl Panorama {
         panorama
     }
 
-    pub(super) fn decode(bytes: &[u8]) -> Result<Self> {
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
         let image: DynamicImage = decode_image_bytes(bytes)?;
         let is_linear = matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F);
         let image = image.into_rgb32f();

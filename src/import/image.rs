@@ -81,7 +81,7 @@ fn transcode(bytes: &[u8]) -> Result<DynamicImage> {
     let undecodable = |error| match error {
         basisu::Error::Truncated => refusal("it is cut short"),
         basisu::Error::InvalidData => refusal("it is damaged, or does not hold Basis Universal data"),
-        _ => refusal("it is not one 8-bit picture"),
+        _ => refusal("it is damaged, or is not one 8-bit picture"),
     };
     let transcoder = Transcoder::new(bytes).map_err(undecodable)?;
     let (width, height) = transcoder.base_dimensions();

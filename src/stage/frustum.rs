@@ -43,7 +43,8 @@ impl Frustum {
     /// The box in clip space around what is seen of `bounds`.
     pub fn project(&self, bounds: Bounds) -> Bounds {
         // Clipping a box far larger than its distance rounds its points to anywhere.
-        let in_view = |point| self.clip_from_relative.project_point3(point).max(Vec3::NEG_ONE).min(Vec3::ONE);
+        let in_view =
+            |point| self.clip_from_relative.project_point3(point).max(Vec3::splat(-1.01)).min(Vec3::splat(1.01));
         Bounds::around(self.clip(bounds).into_iter().map(in_view))
     }
 }
