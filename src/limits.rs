@@ -16,6 +16,8 @@ pub const DEFINITION_VALUES: Limit = Limit { most: 8_000_000, unit: "values", re
 pub const TEXTURE_PIXELS: Limit =
     Limit { most: 1 << 32, unit: "pixels of textures", remedy: "scale the textures down" };
 pub const IMAGE_PIXELS: Limit = Limit { most: 16384 * 16384, unit: "pixels", remedy: "scale the image down" };
+pub const IMAGE_SIDE: Limit = Limit { most: 1 << 20, unit: "pixels on a side", remedy: "scale the image down" };
+pub const IMAGE_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes of pixels", remedy: "scale the image down" };
 pub const MODEL_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "vertex attributes and indices", remedy: SPLIT };
 pub const UNPACKED_BYTES: Limit = Limit { most: 2 << 30, unit: "bytes of compressed meshes", remedy: SPLIT };
 pub const MODEL_OBJECTS: Limit = Limit { most: 4_000_000, unit: "JSON objects", remedy: SPLIT };

@@ -66,6 +66,9 @@ pub fn decode_image_bytes(bytes: &[u8]) -> Result<DynamicImage> {
     let decoder = reader_of(bytes).into_decoder().map_err(undecodable)?;
     let (width, height) = decoder.dimensions();
     limits::IMAGE_PIXELS.check(u64::from(width) * u64::from(height))?;
+    // Decoders set aside whole rows before they read any.
+    limits::IMAGE_SIDE.check(width.max(height).into())?;
+    limits::IMAGE_BYTES.check(decoder.total_bytes())?;
     if width == 0 || height == 0 {
         return Err(Diagnostic::error(Code::BadImage, "the image has no pixels", "save it again"));
     }

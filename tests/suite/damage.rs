@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Model, matte, png, row, with_base_map};
+use crate::model::{Model, encoded, matte, png, row, with_base_map};
 use crate::support::{Folder, Run};
 
 fn quad() -> Model {
@@ -210,6 +210,20 @@ fn small_files_that_ask_for_too_much_are_refused_before_it_is_made() {
         model.add_quad(with_base_map(matte(), map), json!({}));
     }
     refused(&model, 2, "pixels of textures");
+}
+
+#[test]
+fn a_small_exr_that_claims_a_vast_picture_is_refused() {
+    let mut exr = encoded(&image::Rgba32FImage::new(1, 1).into(), image::ImageFormat::OpenExr);
+    for (last_pixel, what) in [([117_440_527, 0], "on a side"), ([16383, 16383], "bytes of pixels")] {
+        // The name, the type, the length and the first corner come before the last corner.
+        let window = b"displayWindow\0box2i\0";
+        let corner = exr.windows(window.len()).position(|bytes| bytes == window).unwrap() + window.len() + 12;
+        exr[corner..corner + 8].copy_from_slice(last_pixel.map(i32::to_le_bytes).as_flattened());
+        let folder = textured("wide.exr").saved();
+        folder.write("wide.exr", &exr);
+        render(&folder).expect(1, &["wide.exr", "too-large", what]);
+    }
 }
 
 #[test]
