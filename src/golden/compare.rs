@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use glam::UVec2;
 use image::RgbaImage;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::rule::{Tolerance, changed_pixels, difference};
+use super::rule::{Findings, Tolerance};
 use crate::diagnostic::Result;
 use crate::import::decode_image_bytes;
 use crate::source::read_file;
@@ -57,27 +55,18 @@ pub fn compare(a: &RgbaImage, b: &RgbaImage) -> Comparison {
 }
 
 /// With the pixels that changed.
-pub(super) fn compare_within(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> (Comparison, Vec<UVec2>) {
+pub(super) fn compare_within(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> (Comparison, Findings) {
     let sizes = [a, b].map(|picture| [picture.width(), picture.height()]);
     let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
     if sizes[0] != sizes[1] {
         let changed_pixels = area(sizes[0]).max(area(sizes[1]));
         let all = Comparison { pass: false, changed_pixels, mean_difference: 255.0, largest_difference: 255, sizes };
-        return (all, Vec::new());
+        return (all, Findings::default());
     }
-    let row_bytes = 4 * a.width().max(1) as usize;
-    let rows = a.par_chunks(row_bytes).zip(b.par_chunks(row_bytes)).filter(|(a, b)| a != b);
-    let totals = |a: (u64, u8), b: (u64, u8)| (a.0 + b.0, a.1.max(b.1));
-    let of_row = |(a, b): (&[u8], &[u8])| {
-        let pairs = a.as_chunks().0.iter().zip(b.as_chunks().0).filter(|(a, b)| a != b);
-        let differences = pairs.map(|pair| difference(pair).abs().max_element() as u8);
-        differences.map(|own| (own.into(), own)).fold((0, 0), totals)
-    };
-    let (sum, largest_difference) = rows.map(of_row).reduce(|| (0, 0), totals);
+    let findings = Findings::of(a, b, tolerance);
+    let (changed_pixels, (sum, largest_difference)) = (findings.count() as u64, findings.levels());
     let mean_difference = sum as f64 / area(sizes[0]).max(1) as f64;
-    let changed = if largest_difference > tolerance.0 / 2 { changed_pixels(a, b, tolerance) } else { Vec::new() };
-    let (pass, changed_pixels) = (changed.is_empty(), changed.len() as u64);
-    (Comparison { pass, changed_pixels, mean_difference, largest_difference, sizes }, changed)
+    (Comparison { pass: changed_pixels == 0, changed_pixels, mean_difference, largest_difference, sizes }, findings)
 }
 
 #[cfg(test)]

@@ -51,20 +51,58 @@ const BAND_ROWS: u32 = 96;
 /// How far the verdict on a pixel looks.
 const REACH: u32 = 8;
 
-/// Row by row, in pictures of one size.
-pub fn changed_pixels(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Vec<UVec2> {
-    let bands = (0..a.height()).into_par_iter().step_by(BAND_ROWS as usize);
-    let bands: Vec<_> = bands.map(|top| judge_band(a, b, top..a.height().min(top + BAND_ROWS), tolerance)).collect();
-    let area = a.len() / 4;
-    let is_scatter =
-        bands.iter().map(|band| band.strays.len()).sum::<usize>() > FEWEST_STRAYS + area / PIXELS_PER_STRAY;
-    let excess = bands.iter().map(|band| band.excess).sum::<u64>() as f64;
-    let is_haze = excess > HAZE_SHARE * f64::from(tolerance.0) * area as f64;
-    let of_band = |Band { changed, strays, excused, .. }| {
-        let counted = [(changed, true), (strays, is_scatter || is_haze), (excused, is_haze)];
-        counted.into_iter().filter(|(_, counts)| *counts).flat_map(|(pixels, _)| pixels)
-    };
-    bands.into_iter().flat_map(of_band).collect()
+/// What the rule makes of two pictures of one size.
+#[derive(Default)]
+pub struct Findings {
+    bands: Vec<Band>,
+    /// The least that counts as a change.
+    counted: Standing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Standing {
+    Alike,
+    /// It differs by over the tolerance, but by no more than the contrast around it explains.
+    Excused,
+    /// It stands out, alone.
+    Stray,
+    #[default]
+    Changed,
+}
+
+impl Findings {
+    pub fn of(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Self {
+        let tops = (0..a.height()).into_par_iter().step_by(BAND_ROWS as usize);
+        let bands = tops.map(|top| Band::judge(a, b, top..a.height().min(top + BAND_ROWS), tolerance));
+        let (bands, area): (Vec<_>, _) = (bands.collect(), a.len() / 4);
+        let excess = bands.iter().map(|band| band.excess).sum::<u64>() as f64;
+        let counted = if excess > HAZE_SHARE * f64::from(tolerance.0) * area as f64 {
+            Standing::Excused
+        } else if bands.iter().map(|band| band.strays).sum::<usize>() > FEWEST_STRAYS + area / PIXELS_PER_STRAY {
+            Standing::Stray
+        } else {
+            Standing::Changed
+        };
+        Self { bands, counted }
+    }
+
+    pub fn count(&self) -> usize {
+        let of_row = |row: &[Standing]| row.iter().map(|own| u16::from(*own >= self.counted)).sum::<u16>();
+        self.bands.iter().flat_map(|band| band.standings.chunks(4096)).map(of_row).map(usize::from).sum()
+    }
+
+    /// The pixels that changed, row by row.
+    pub fn pixels(&self) -> impl Iterator<Item = UVec2> {
+        self.bands.iter().flat_map(|band| {
+            let counted = band.standings.iter().enumerate().filter(|(_, own)| **own >= self.counted);
+            counted.map(|(index, _)| band.window.place(index))
+        })
+    }
+
+    /// The sum and the largest of the differences in each pixel's most different channel.
+    pub fn levels(&self) -> (u64, u8) {
+        self.bands.iter().fold((0, 0), |(sum, largest), band| (sum + band.sum, largest.max(band.largest)))
+    }
 }
 
 /// A pixel with its alpha multiplied in, since colour under no alpha cannot be seen.
@@ -73,61 +111,112 @@ pub fn visible(&Rgba([r, g, b, a]): &Rgba<u8>) -> I16Vec4 {
     I16Vec4::new(r, g, b, a.into())
 }
 
+/// A part of a picture, whose pixels are numbered row by row.
+#[derive(Clone, Copy, Default)]
+struct Window {
+    corner: UVec2,
+    width: usize,
+}
+
+impl Window {
+    fn place(self, index: usize) -> UVec2 {
+        self.corner + UVec2::new((index % self.width) as u32, (index / self.width) as u32)
+    }
+}
+
 #[derive(Default)]
 struct Band {
-    changed: Vec<UVec2>,
-    strays: Vec<UVec2>,
-    /// The other pixels that differ by over the tolerance, and the sum of by how much more.
-    excused: Vec<UVec2>,
+    window: Window,
+    /// Of the window's pixels. Empty if all are alike.
+    standings: Vec<Standing>,
+    strays: usize,
+    /// The sum of by how much the excused pixels pass the tolerance.
     excess: u64,
+    sum: u64,
+    largest: u8,
 }
 
-fn judge_band(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Band {
-    let (levels, seen) = (i16::from(levels), rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH));
-    let both = |y: u32| [a, b].map(|own| &own.as_chunks::<4>().0[(y * a.width()) as usize..][..a.width() as usize]);
-    let differing = seen.clone().map(both).filter(|[a, b]| a != b).filter_map(|[a, b]| {
-        let mut pairs = a.iter().zip(b);
-        Some((pairs.clone().position(|(a, b)| a != b)?, pairs.rposition(|(a, b)| a != b)?))
-    });
-    let Some((first, last)) = differing.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return Band::default() };
-    let columns = first.saturating_sub(REACH as usize)..(last + 1 + REACH as usize).min(a.width() as usize);
-    let (width, mut differences) = (columns.len(), Vec::with_capacity(columns.len() * seen.len()));
-    seen.clone()
-        .map(both)
-        .for_each(|[a, b]| differences.extend(a[columns.clone()].iter().zip(&b[columns.clone()]).map(difference)));
-    let place = |index: usize| UVec2::new((columns.start + index % width) as u32, seen.start + (index / width) as u32);
+impl Band {
+    fn judge(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Self {
+        let (levels, seen) = (i16::from(levels), rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH));
+        let both = |y: u32| [a, b].map(|own| &own.as_chunks::<4>().0[(y * a.width()) as usize..][..a.width() as usize]);
+        let differing = seen.clone().map(both).filter(|[a, b]| a != b).filter_map(|[a, b]| {
+            let mut pairs = a.iter().zip(b);
+            Some((pairs.clone().position(|(a, b)| a != b)?, pairs.rposition(|(a, b)| a != b)?))
+        });
+        let Some((first, last)) = differing.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return Self::default() };
+        let columns = first.saturating_sub(REACH as usize)..(last + 1 + REACH as usize).min(a.width() as usize);
+        let (width, window) =
+            (columns.len(), |top| Window { corner: UVec2::new(columns.start as u32, top), width: columns.len() });
 
-    let mut changed = Vec::from_iter(differences.iter().map(|own| levels == 0 && *own != I16Vec4::ZERO));
-    let mut votes = vec![[0; 4]; differences.len()];
-    for (crowd, least) in [(WASH, levels / 2), (SPOT, levels)] {
-        let each = votes.as_flattened_mut().iter_mut().zip(bytemuck::cast_slice::<_, i16>(&differences));
-        each.for_each(|(vote, &own)| *vote = i8::from(own > least) - i8::from(own < -least));
-        crowd.mark(&votes, width, &mut changed);
-    }
-    let beyond = |index: usize| differences[index].abs() - levels;
-    let doubtful = Vec::from_iter((0..changed.len()).filter(|&index| !changed[index] && votes[index] != [0; 4]));
-    votes.fill([0; 4]);
-    for &index in &doubtful {
-        let excess = (beyond(index) - edge_allowance(a, b, place(index))).max_element();
-        (changed[index], votes[index][0]) = (excess > GLARING, (excess > 0).into());
-    }
-    STROKE.mark(&votes, width, &mut changed);
+        let mut band = Self { window: window(rows.start), ..Self::default() };
+        let (mut faint, mut strong) = (vec![[0; 4]; width * seen.len()], vec![[0; 4]; width * seen.len()]);
+        let mut differences = vec![[0; 4]; width];
+        for ((y, faint), strong) in seen.clone().zip(faint.chunks_mut(width)).zip(strong.chunks_mut(width)) {
+            subtract(both(y).map(|row| &row[columns.clone()]), &mut differences);
+            for (votes, least) in [(faint, levels / 2), (strong, levels)] {
+                let each = votes.as_flattened_mut().iter_mut().zip(differences.as_flattened());
+                each.for_each(|(vote, &own)| *vote = i8::from(own > least) - i8::from(own < -least));
+            }
+            if rows.contains(&y) {
+                band.tally(&mut differences);
+            }
+        }
+        if i16::from(band.largest) <= levels / 2 {
+            return band;
+        }
 
-    let own = width * (rows.start - seen.start) as usize..width * (rows.end - seen.start) as usize;
-    let rest = doubtful.into_iter().filter(|index| own.contains(index) && !changed[*index]);
-    let (strays, excused): (Vec<_>, Vec<_>) = rest.partition(|&index| votes[index][0] > 0);
-    Band {
-        excess: excused.iter().map(|&index| beyond(index).max_element() as u64).sum(),
-        excused: excused.into_iter().map(place).collect(),
-        changed: own.filter(|&index| changed[index]).map(place).collect(),
-        strays: strays.into_iter().map(place).collect(),
+        let mut changed = Vec::from_iter(strong.iter().map(|vote| (levels == 0) & is_any(vote)));
+        WASH.mark(&faint, width, &mut changed);
+        SPOT.mark(&strong, width, &mut changed);
+        let doubtful =
+            changed.iter().zip(&strong).enumerate().filter(|(_, (is_changed, vote))| !**is_changed & is_any(vote));
+        let doubtful = Vec::from_iter(doubtful.map(|(index, _)| {
+            let at = window(seen.start).place(index);
+            let beyond = (visible(&b[at.into()]) - visible(&a[at.into()])).abs() - levels;
+            (index, beyond.max_element(), (beyond - edge_allowance(a, b, at)).max_element())
+        }));
+        let mut standing_out = strong;
+        standing_out.fill([0; 4]);
+        for &(index, _, unexplained) in &doubtful {
+            (changed[index], standing_out[index][0]) = (unexplained > GLARING, (unexplained > 0).into());
+        }
+        STROKE.mark(&standing_out, width, &mut changed);
+
+        let own = width * (rows.start - seen.start) as usize..width * (rows.end - seen.start) as usize;
+        let standing = |&is_changed: &bool| if is_changed { Standing::Changed } else { Standing::Alike };
+        band.standings = changed[own.clone()].iter().map(standing).collect();
+        for (index, beyond, unexplained) in doubtful.into_iter().filter(|(at, ..)| own.contains(at) && !changed[*at]) {
+            band.standings[index - own.start] = if unexplained > 0 {
+                band.strays += 1;
+                Standing::Stray
+            } else {
+                band.excess += beyond as u64;
+                Standing::Excused
+            };
+        }
+        band
+    }
+
+    /// Adds a row to the sum and the largest.
+    fn tally(&mut self, differences: &mut [[i16; 4]]) {
+        differences.as_flattened_mut().iter_mut().for_each(|own| *own = own.abs());
+        let most = differences.iter().map(|&[r, g, b, a]| r.max(g).max(b.max(a)));
+        let (sum, largest) = most.fold((0, 0), |(sum, largest), own| (sum + own as u32, own.max(largest)));
+        (self.sum, self.largest) = (self.sum + u64::from(sum), self.largest.max(largest as u8));
     }
 }
 
-/// From the first pixel to the second, as they can be seen.
-pub fn difference((&a, &b): (&[u8; 4], &[u8; 4])) -> I16Vec4 {
-    let whole = |own: [u8; 4]| I16Vec4::from(own.map(i16::from));
-    if a[3] & b[3] == u8::MAX { whole(b) - whole(a) } else { visible(&Rgba(b)) - visible(&Rgba(a)) }
+/// From the first row's pixels to the second's, as they can be seen.
+fn subtract([a, b]: [&[[u8; 4]]; 2], differences: &mut [[i16; 4]]) {
+    let common = a.iter().zip(b).fold(u32::MAX, |all, (a, b)| all & u32::from_ne_bytes(*a) & u32::from_ne_bytes(*b));
+    if common.to_ne_bytes()[3] == u8::MAX {
+        let each = differences.as_flattened_mut().iter_mut().zip(a.as_flattened().iter().zip(b.as_flattened()));
+        each.for_each(|(own, (&a, &b))| *own = i16::from(b) - i16::from(a));
+    } else {
+        let each = differences.iter_mut().zip(a.iter().zip(b));
+        each.for_each(|(own, (&a, &b))| *own = (visible(&Rgba(b)) - visible(&Rgba(a))).into());
+    }
 }
 
 /// From the lesser of the two pictures' contrasts, so that a new thing cannot excuse itself.
@@ -186,14 +275,20 @@ fn is_any(channels: &[i8; 4]) -> bool {
 mod tests {
     use super::*;
 
+    fn changed_pixels(a: &RgbaImage, b: &RgbaImage) -> Vec<UVec2> {
+        let findings = Findings::of(a, b, Tolerance::default());
+        assert_eq!(findings.count(), findings.pixels().count());
+        findings.pixels().collect()
+    }
+
     /// How many pixels count once `shift` is added to the red of a picture that is dark left of x = 64 and light from there.
     fn count(shift: impl Fn(u32, u32) -> i16) -> usize {
         let grey = |x: u32| if x < 64 { 40 } else { 200 };
         let before = RgbaImage::from_fn(128, 200, |x, _| Rgba([grey(x), grey(x), grey(x), 255]));
         let red = |x, y| (i16::from(grey(x)) + shift(x, y)) as u8;
         let after = RgbaImage::from_fn(128, 200, |x, y| Rgba([red(x, y), grey(x), grey(x), 255]));
-        let changed = changed_pixels(&before, &after, Tolerance::default());
-        assert_eq!(changed, changed_pixels(&after, &before, Tolerance::default()));
+        let changed = changed_pixels(&before, &after);
+        assert_eq!(changed, changed_pixels(&after, &before));
         changed.len()
     }
 
@@ -220,8 +315,8 @@ mod tests {
                 Rgba([if (x / 2 + y / 2) % 2 == 0 { 128 - reach } else { 128 + reach }, 0, 0, 255])
             })
         };
-        assert_eq!(changed_pixels(&checker(100), &checker(90), Tolerance::default()).len(), 64 * 64);
-        assert_eq!(changed_pixels(&checker(100), &checker(97), Tolerance::default()).len(), 0);
+        assert_eq!(changed_pixels(&checker(100), &checker(90)).len(), 64 * 64);
+        assert_eq!(changed_pixels(&checker(100), &checker(97)).len(), 0);
     }
 
     #[test]

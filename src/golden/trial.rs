@@ -113,7 +113,7 @@ impl Trial<'_> {
         if self.bless {
             return self.write_golden(take).map(|()| Verdict::Blessed);
         }
-        let (golden, (_, changed)) = compared.map_err(|error| match error.code {
+        let (golden, (_, findings)) = compared.map_err(|error| match error.code {
             Code::MissingFile => Diagnostic {
                 message: "this golden does not exist".to_owned(),
                 remedy: "run again with --bless, and look at what it writes".to_owned(),
@@ -123,7 +123,7 @@ impl Trial<'_> {
         })?;
         let flip = Flip::of(golden, &take.picture);
         (outcome.flip, evidence.heat_map) = (flip.score, Some(flip.heat_map));
-        outcome.causes = causes(&take.stage.frame(&take.shot)?, &changed);
+        outcome.causes = causes(&take.stage.frame(&take.shot)?, &Vec::from_iter(findings.pixels()));
         Ok(Verdict::Failed)
     }
 
