@@ -59,7 +59,7 @@ impl Output {
     }
 }
 
-/// Draws frames. It keeps every pipeline that it has built, and the uploads of the latest asset.
+/// Draws frames. It keeps the pipelines that it has built, and the uploads of the latest asset.
 pub struct Renderer {
     pipelines: Pipelines,
     asset: Option<Shared<Asset>>,
@@ -72,13 +72,15 @@ pub struct Renderer {
     gpu: OpeningGpu,
 }
 
-/// The bytes that a renderer holds on its device.
+/// What a renderer holds on its device, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     pub textures: u64,
     pub geometry: u64,
     /// Pictures and shadow maps.
     pub targets: u64,
+    /// Their number, since only the driver knows their size.
+    pub pipelines: usize,
 }
 
 /// What needs the device in order to be made at all.
@@ -142,15 +144,23 @@ impl Renderer {
         diagnostics
     }
 
-    /// Frees all that it holds of assets and pictures, and keeps its pipelines.
+    /// Frees all that it holds of assets and pictures, and the pipelines not used since the last release.
     pub fn release(&mut self) -> Result<()> {
+        if self.asset.is_some() {
+            self.pipelines.sweep();
+        }
         (self.asset, self.materials, self.textures, self.geometry, self.targets, self.shadows) = Default::default();
         self.resident.iter_mut().for_each(|resident| resident.atlas = None);
         self.gpu()?.finish()
     }
 
     pub fn memory(&self) -> Memory {
-        Memory { textures: self.textures.bytes(), geometry: self.geometry.bytes(), targets: self.targets.bytes() }
+        Memory {
+            textures: self.textures.bytes(),
+            geometry: self.geometry.bytes(),
+            targets: self.targets.bytes(),
+            pipelines: self.pipelines.count(),
+        }
     }
 
     fn draw_with(&mut self, frame: &Frame<'_>, output: Output, mut timer: Option<&mut Timer>) -> Result<Picture> {

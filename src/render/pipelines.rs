@@ -48,11 +48,14 @@ struct Module {
 pub struct Pipelines {
     modules: HashMap<Variant, Module>,
     built: HashMap<PipelineKey, wgpu::RenderPipeline>,
+    /// Those built before the last sweep that nothing has needed since.
+    idle: HashSet<PipelineKey>,
 }
 
 impl Pipelines {
     /// Builds those of `keys` that are new, on all cores.
     pub fn prepare<'a>(&mut self, gpu: &Gpu, fixtures: &Fixtures, keys: impl Iterator<Item = &'a PipelineKey>) {
+        let keys = keys.inspect(|key| _ = self.idle.remove(key));
         let missing: HashSet<_> = keys.filter(|key| !self.built.contains_key(key)).collect();
         let variants: HashSet<_> =
             missing.iter().map(|key| key.variant).filter(|v| !self.modules.contains_key(v)).collect();
@@ -66,6 +69,17 @@ impl Pipelines {
         self.built.par_extend(
             missing.into_par_iter().map(|key| (key.clone(), build(gpu, fixtures, key, &modules[&key.variant]))),
         );
+    }
+
+    /// Frees those that nothing has needed since the last sweep. A software driver holds megabytes for each.
+    pub fn sweep(&mut self) {
+        self.built.retain(|key, _| !self.idle.contains(key));
+        self.modules.retain(|variant, _| self.built.keys().any(|key| key.variant == *variant));
+        self.idle = self.built.keys().cloned().collect();
+    }
+
+    pub fn count(&self) -> usize {
+        self.built.len()
     }
 
     pub fn get(&self, key: &PipelineKey) -> &wgpu::RenderPipeline {

@@ -5,7 +5,7 @@ use std::path::Path;
 use image::{GenericImageView, RgbaImage};
 use palletview::Renderer;
 use palletview::golden::compare;
-use palletview::render::Gpu;
+use palletview::render::{Gpu, Memory};
 use serde_json::json;
 
 use crate::model::{Model, merged, unlit, with_base_map};
@@ -145,4 +145,21 @@ fn a_texture_wider_than_the_adapter_allows_is_scaled() {
     let stripes = image::RgbaImage::from_fn(40_000, 1, |x, _| image::Rgba([255 * u8::from(x < 20_000), 0, 0, 255]));
     let light = Model::of_quad(|model| with_base_map(unlit([1.0; 4]), model.texture(&stripes.into()))).light("");
     assert_eq!([-0.25, 0.25].map(|x| light.at(x, 0.0).x), [1.0, 0.0]);
+}
+
+#[test]
+fn a_released_renderer_keeps_only_the_last_assets_pipelines() {
+    let mut own = Renderer::on(renderer().gpu().unwrap().clone());
+    let mut show = |input: &str| {
+        let shot = shot("--size 16x16");
+        own.render(&stage(input.as_ref(), &shot).frame(&shot).unwrap()).unwrap();
+        let shown = own.memory();
+        (0..2).for_each(|_| own.release().unwrap());
+        (shown, own.memory())
+    };
+    let (gold, kept) = show("demo:materials/gold.dh-mat");
+    assert!(gold.geometry > 0 && gold.targets > 0 && gold.pipelines > 0);
+    assert_eq!(kept, Memory { pipelines: gold.pipelines, ..Memory::default() });
+    assert!(show("demo:materials/cel.dh-mat").0.pipelines > gold.pipelines);
+    assert_eq!(show("demo:materials/gold.dh-mat").1, kept);
 }

@@ -36,6 +36,7 @@ pub fn show(app: &App, loaded: &Loaded, ui: &mut Ui) {
         [("Textures", memory.textures), ("Geometry", memory.geometry), ("Targets", memory.targets)]
             .into_iter()
             .for_each(|(title, bytes)| fact(ui, title, mebibytes(bytes)));
+        fact(ui, "Pipelines", grouped(memory.pipelines));
     });
     section(ui, "Frame", format!("{:.1} ms", picture.drawing.frame_ms), true, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
