@@ -8,7 +8,7 @@ use eframe::egui::{self, TextureHandle, TextureOptions};
 use image::{Rgba, RgbaImage, imageops};
 
 use super::engine::Pixels;
-use super::worker::{Outbox, Worker};
+use super::worker::{Outbox, Worker, next_order};
 use crate::diagnostic::Result;
 use crate::render::{Gpu, Renderer};
 use crate::scene::{Lane, Shared};
@@ -98,7 +98,7 @@ impl Gallery {
 
 fn work(gpu: &Gpu, orders: &Receiver<(Subject, OpenOptions)>, outbox: &Outbox<Made>) {
     let mut renderer = Renderer::on(gpu.clone());
-    for (subject, options) in orders {
+    while let Some((subject, options)) = next_order(orders) {
         let made = match subject {
             Subject::Asset(input) => thumbnail(&mut renderer, &input, &options),
             Subject::Texture(lanes) => channels(lanes),

@@ -21,6 +21,7 @@ mod widgets;
 mod worker;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use eframe::{egui, egui_wgpu};
 
@@ -53,9 +54,7 @@ impl Launch {
 
 /// Opens a window, and returns when it is closed.
 pub fn show(launch: Launch) -> Result<()> {
-    let (for_window, for_pictures) = rayon::join(Gpu::open, Gpu::open);
-    let (Gpu { instance, adapter, device, queue, .. }, gpu) = (for_window?, for_pictures?);
-    let existing = egui_wgpu::WgpuSetupExisting { instance, adapter, device, queue };
+    let gpu = Gpu::open()?;
     let size = [launch.shot.size.width as f32, launch.shot.size.height as f32];
     let is_sized = launch.shot.size != Shot::default().size;
     let options = eframe::NativeOptions {
@@ -68,12 +67,19 @@ pub fn show(launch: Launch) -> Result<()> {
         window_builder: Some(Box::new(
             move |own| if is_sized { own.with_inner_size(size).with_maximized(false) } else { own },
         )),
-        wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: existing.into(), ..Default::default() },
+        wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: window_device(&gpu).into(), ..Default::default() },
         // Dithering would change the picture's pixels.
         dithering: false,
         ..Default::default()
     };
     let create = Box::new(|context: &eframe::CreationContext<'_>| {
+        // wgpu's own handler would panic, and unsaved edits would go with the window.
+        let warn = |error: wgpu::Error| Diagnostic::warning(Code::Window, error.to_string(), "save, and open it again");
+        let report = launch.report;
+        context
+            .wgpu_render_state
+            .iter()
+            .for_each(|own| own.device.on_uncaptured_error(Arc::new(move |error| report(&warn(error)))));
         let settings = context.storage.map(Settings::load).unwrap_or_default();
         Ok(Box::new(App::new(&context.egui_ctx, gpu, launch, settings)) as Box<dyn eframe::App>)
     });
@@ -85,4 +91,16 @@ pub fn show(launch: Launch) -> Result<()> {
             cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, cause)| cause);
         Diagnostic::error(Code::Window, format!("cannot open a window: {cause}"), remedy)
     })
+}
+
+/// eframe opens the window's own device, since only it knows which adapters can reach the display.
+fn window_device(pictures: &Gpu) -> egui_wgpu::WgpuSetupCreateNew {
+    let mut setup = egui_wgpu::WgpuSetupCreateNew::without_display_handle();
+    setup.instance_descriptor.backends = pictures.adapter.get_info().backend.into();
+    setup.device_descriptor = Arc::new(|adapter| wgpu::DeviceDescriptor {
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    });
+    setup
 }

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use eframe::egui;
 
@@ -13,13 +14,27 @@ pub struct Outbox<T> {
 impl<T> Outbox<T> {
     /// Says whether anyone still listens.
     pub fn send(&self, news: T) -> bool {
-        self.sender.send(news).inspect(|()| self.window.request_repaint()).is_ok()
+        // With no delay egui would paint twice, which without a GPU holds up the picture.
+        self.sender.send(news).inspect(|()| self.window.request_repaint_after(Duration::from_nanos(1))).is_ok()
     }
 }
 
 fn channel<T>(window: &egui::Context) -> (Outbox<T>, Receiver<T>) {
     let (sender, receiver) = mpsc::channel();
     (Outbox { sender, window: window.clone() }, receiver)
+}
+
+/// Waits for a worker's next order. In a lull, the memory that has been freed goes back to the system.
+pub fn next_order<T>(orders: &Receiver<T>) -> Option<T> {
+    orders.recv_timeout(Duration::from_secs(1)).ok().or_else(|| {
+        // glibc would keep each thread's peak for good.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it touches only memory that is free, under the allocator's own locks.
+        unsafe {
+            libc::malloc_trim(0);
+        }
+        orders.recv().ok()
+    })
 }
 
 /// Starts work that nothing ever waits for. Dropping the receiver abandons it.

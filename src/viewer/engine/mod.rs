@@ -20,7 +20,7 @@ pub use self::gizmos::{Gizmo, Line, place_of};
 use self::outline::Outliner;
 use self::pace::Pace;
 use super::document::Target;
-use super::worker::{Outbox, Worker};
+use super::worker::{Outbox, Worker, next_order};
 use crate::diagnostic::{Code, Diagnostics, Result};
 use crate::golden::Flip;
 use crate::profile::Profile;
@@ -148,7 +148,7 @@ impl Studio {
                 Some(same) => orders
                     .recv_timeout(IDLE_TICK)
                     .or_else(|why| (why == RecvTimeoutError::Timeout).then_some(same).ok_or(why)),
-                None => orders.recv().map_err(Into::into),
+                None => next_order(orders).ok_or(RecvTimeoutError::Disconnected),
             };
             let Ok(mut order) = order else { return };
             for later in orders.try_iter() {

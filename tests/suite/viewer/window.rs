@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use super::*;
+use crate::support::{Driver, drivers};
 
 struct Killed(Child);
 
@@ -24,6 +25,10 @@ fn screen_color(folder: &Folder, at: Pos2) -> [u8; 3] {
 
 #[test]
 fn the_window_opens_selects_edits_saves_reloads_and_quits() {
+    drivers().into_iter().for_each(work_in_a_window);
+}
+
+fn work_in_a_window(driver: Driver) {
     let folder = workspace();
     // The same layout, with no window, says where things are.
     let mut plan = Viewer::open(&folder.path("p"), FLAT);
@@ -38,7 +43,7 @@ fn the_window_opens_selects_edits_saves_reloads_and_quits() {
     let xdotool = |words: &str| {
         Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &display).output().unwrap().status.success()
     };
-    let mut command = folder.command(&format!("p {FLAT}"), None);
+    let mut command = folder.command(&format!("p {FLAT}"), driver);
     command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", folder.path("data"));
     let mut window = Killed(command.spawn().unwrap());
     let shows = |color| eventually(&format!("the wall was {color:?}"), || screen_color(&folder, wall) == color);
