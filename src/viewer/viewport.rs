@@ -26,7 +26,10 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let pixels = (rect.size() * ui.pixels_per_point()).round();
     app.view.shot.size = Size { width: (pixels.x as u32).max(3), height: (pixels.y as u32).max(1) };
     let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, 0.0, theme::WELL);
+    let covers = |own: &Picture| own.shot.size == app.view.shot.size && own.shot.background != Background::Transparent;
+    if app.loaded().is_none() || !app.monitor.picture.as_deref().is_some_and(covers) {
+        painter.rect_filled(rect, 0.0, theme::WELL);
+    }
 
     if let (Some(picture), Some(loaded)) = (&app.monitor.picture, app.loaded()) {
         let screen = lay_out(picture, rect);

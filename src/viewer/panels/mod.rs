@@ -42,7 +42,8 @@ impl State {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(8, 6));
+    // The window is cleared to their colour. Without a GPU, filling them again would be much of each repaint.
+    let frame = egui::Frame::NONE.inner_margin(Margin::symmetric(8, 6));
     Panel::top("toolbar").frame(frame).show(ui, |ui| toolbar::show(app, ui));
     if !app.settings.hides_panels {
         let width = ui.available_width();
