@@ -92,7 +92,8 @@ impl Edit {
                     (Some(item), _) => return self.apply(&item, rest),
                     (None, Some(items)) => {
                         list.ensure_multiline();
-                        list.append(verbatim(on_one_line(&items[0])));
+                        let last = list.elements().pop();
+                        align(&list.append(verbatim(on_one_line(&items[0]))), last);
                     }
                     (None, None) => {}
                 }
@@ -119,10 +120,19 @@ impl Edit {
 fn add_member(object: CstObject, key: &str, value: &Value) {
     let (text, value) = (object.to_string(), on_one_line(value));
     if text.contains('\n') {
-        return drop(object.append(key, verbatim(value)));
+        let last = object.properties().pop().map(Into::into);
+        return align(&object.append(key, verbatim(value)).into(), last);
     }
     let comma = if object.properties().last().is_some_and(|last| last.trailing_comma().is_none()) { "," } else { "" };
     object.replace_with(verbatim(format!("{}{comma} {}: {value} }}", text[..text.len() - 1].trim_end(), json!(key))));
+}
+
+/// The library indents by depth, where the file may have opened several levels on one line.
+fn align(added: &CstNode, with: Option<CstNode>) {
+    let blank = added.previous_sibling().and_then(|own| own.as_whitespace());
+    if let Some((blank, indent)) = blank.zip(with.and_then(|own| own.indent_text())) {
+        blank.set_value(indent);
+    }
 }
 
 /// A number is the one kind of value that the library writes as it is given.
@@ -159,6 +169,8 @@ mod tests {
         assert_eq!(with("e.f", Some(json!(3))), text.replace("},\r\n", "},\r\n\t\"e\": { \"f\": 3 },\r\n"));
         assert_eq!(with("e.f", None), text);
         assert!(!with("b.c", None).contains("\"c\""));
+        let hugged = set("{ \"a\": {\n  \"b\": 1\n} }", Step::keys("a.c"), Some(json!(2)));
+        assert_eq!(hugged, "{ \"a\": {\n  \"b\": 1,\n  \"c\": 2\n} }");
         assert_eq!(set("{}", Step::keys("a"), Some(json!(1))), "{ \"a\": 1 }");
         assert!(edited(b"{ \"a\": [] }", "f", &[Edit { path: Step::keys("a.b"), value: Some(json!(1)) }]).is_err());
     }
