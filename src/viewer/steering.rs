@@ -138,7 +138,9 @@ impl Steering {
 fn pick(view: &mut View, loaded: &Loaded, screen: &Screen<'_>, at: Pos2) {
     let hit = screen.ray(at).first_seen(&screen.picture.posed);
     view.select(loaded, hit.as_ref().and_then(|hit| loaded.row_of(hit.placement)));
-    view.material = hit.and_then(|hit| loaded.index_of(&hit.batch.item.material)).unwrap_or(view.material);
+    if let Some(material) = hit.and_then(|hit| loaded.index_of(&hit.batch.item.material)) {
+        view.pick_material(material);
+    }
 }
 
 fn frame_selection(view: &mut View, Picture { request, viewpoint, posed, selected, .. }: &Picture) {

@@ -30,6 +30,8 @@ pub struct View {
     pub row: Option<usize>,
     pub material: usize,
     pub springs: BTreeSet<usize>,
+    /// The variant that `material` was chosen in.
+    material_variant: Option<String>,
     /// The tree is to show the selection.
     pub reveals_row: bool,
     /// The camera is to frame the selection, once that has been drawn.
@@ -52,6 +54,7 @@ impl View {
             row: None,
             material: 0,
             springs: BTreeSet::from([0]),
+            material_variant: None,
             reveals_row: false,
             frames_row: false,
         }
@@ -94,7 +97,21 @@ impl View {
 
     pub fn select(&mut self, loaded: &Loaded, row: Option<usize>) {
         (self.row, self.reveals_row) = (row, true);
-        self.material = row.and_then(|row| loaded.materials_of(row).first().copied()).unwrap_or(self.material);
+        let Some(own) = row.and_then(|row| loaded.materials_of(row).first().copied()) else { return };
+        (self.material, self.material_variant) = (own, None);
+    }
+
+    /// Has the chosen material follow a change of variant.
+    pub fn follow_variant(&mut self, loaded: &Loaded) {
+        if self.material_variant != self.shot.variant {
+            self.material = loaded.in_variant(self.material, self.shot.variant.as_deref()).unwrap_or(self.material);
+            self.material_variant.clone_from(&self.shot.variant);
+        }
+    }
+
+    /// For a material that is on screen.
+    pub fn pick_material(&mut self, material: usize) {
+        (self.material, self.material_variant) = (material, self.shot.variant.clone());
     }
 
     pub fn look_from(&mut self, view: shot::View) {

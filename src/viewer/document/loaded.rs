@@ -6,7 +6,7 @@ use super::SpringGroup;
 use crate::animate::BuiltIn;
 use crate::avatar::Skeleton;
 use crate::pallet::Kind;
-use crate::scene::{EntityKind, Material, Scene, Shared, find_expression, split_clip};
+use crate::scene::{EntityKind, Material, Scene, Shared, Variant, find_expression, split_clip};
 use crate::shot::{Shot, View};
 use crate::source::File;
 use crate::stage::{Asset, Named, Placement, cameras};
@@ -110,6 +110,15 @@ impl Loaded {
             _ => Vec::new(),
         };
         own.into_iter().filter_map(|material| self.index_of(material)).collect()
+    }
+
+    /// What `variant` draws in the first place where a material can be drawn.
+    pub fn in_variant(&self, material: usize, variant: Option<&str>) -> Option<usize> {
+        let material = self.materials.get(material)?;
+        self.asset.scene.with_objects().flat_map(Scene::meshes).find_map(|(_, mesh)| {
+            let holds = |own: &&Variant| [&own.material, &mesh.parts[own.slot].material].contains(&material);
+            self.index_of(mesh.material(mesh.variants.iter().find(holds)?.slot, variant))
+        })
     }
 
     /// Takes out of a shot whatever names something that the asset no longer has.

@@ -27,6 +27,7 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
             choice(ui, "Variant", &mut app.view.shot.variant, [(None, "Default")].into_iter().chain(named))
         });
     }
+    app.view.follow_variant(loaded);
     ui.spacing_mut().combo_width = ui.available_width();
     choice(
         ui,

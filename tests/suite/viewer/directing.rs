@@ -74,3 +74,18 @@ fn the_avatar_light_and_timeline_controls_reach_the_shot() {
     viewer.press(Modifiers::NONE, Key::F1);
     assert!(viewer.shows("Zoom to the pointer"));
 }
+
+#[test]
+fn the_material_panel_follows_the_variant() {
+    let mut model = Model::of_quad(|_| matte());
+    let tinted = model.push("materials", json!({ "name": "Gem" }));
+    model.json["extensions"] = json!({ "KHR_materials_variants": { "variants": [{ "name": "Ruby" }] } });
+    model.json["meshes"][0]["primitives"][0]["extensions"] =
+        json!({ "KHR_materials_variants": { "mappings": [{ "material": tinted, "variants": [0] }] } });
+    let folder = model.saved();
+    let mut viewer = Viewer::open(&folder.path("model.glb"), "--variant Ruby");
+    let is_gem = |viewer: &Viewer| viewer.node("Chosen material").value().as_deref() == Some("Gem");
+    assert!(is_gem(&viewer));
+    ["Variant", "Default"].into_iter().for_each(|label| viewer.click(label));
+    assert!(!is_gem(&viewer));
+}
