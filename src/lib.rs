@@ -41,6 +41,7 @@ pub mod golden;
 #[doc(hidden)]
 pub mod import;
 mod limits;
+pub mod math;
 pub mod output;
 #[doc(hidden)]
 pub mod pallet;

@@ -1,12 +1,7 @@
 //! What all the generated colours are made with.
 
 use glam::{Vec3, vec3};
-
-/// Eases from 0 at `from` to 1 at `to`, which may be the smaller.
-pub fn ease(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
+pub use palletview::math::ease;
 
 /// sRGB-encoded, from 0 to 1.
 pub const fn hex(rgb: u32) -> Vec3 {

@@ -14,11 +14,12 @@ use std::time::Instant;
 use clap::Parser;
 use glam::Vec3;
 use palletview::animate::TICK_S;
+use palletview::math::median;
 use palletview::shot::{Sun, Vector};
 use palletview::{Input, OpenOptions, Shot, Stager};
 use serde_json::{Value, json};
 
-use self::process::{Bench, median};
+use self::process::Bench;
 
 #[derive(Parser)]
 struct Args {

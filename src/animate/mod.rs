@@ -70,6 +70,5 @@ impl Pose {
 
 /// Eases from 0 to 1 as `share` goes from 0 to 1.
 fn ease(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+    crate::math::ease(0.0, 1.0, share)
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Finding, Subject, print, print_json, tell};
 use crate::diagnostic::Result;
+use crate::math::median;
 use crate::render::{Output, Renderer};
 use crate::shot::{Shot, Sun, Vector};
 use crate::stage::{Frame, Input, Stager};
@@ -62,8 +63,7 @@ pub fn run(args: &Args) -> Result<Finding> {
     // Timestamps slow a frame, so they get frames of their own.
     let timed = shots.iter().take(9).map(|shot| renderer.time_passes(&stage.frame(shot)?));
     let timed = timed.collect::<Result<Vec<_>>>()?;
-    let pass_time =
-        |name| median(timed.iter().flatten().filter(|(pass, _)| *pass == name).map(|(_, ms)| *ms).collect());
+    let pass_time = |name| median(timed.iter().flatten().filter(|(pass, _)| *pass == name).map(|(_, ms)| *ms));
 
     let report = Report {
         load_ms,
@@ -87,11 +87,6 @@ fn moved(first: &Frame<'_>, step: u32) -> Shot {
     let (eye, target) = (first.viewpoint.eye, first.focus());
     let sun = first.sun.map(|sun| Sun::Toward(turn.inverse() * sun.back)).or(first.shot.sun);
     Shot { eye: Some(Vector(target + turn * (eye - target))), target: Some(Vector(target)), sun, ..first.shot.clone() }
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2].midpoint(values[(values.len() - 1) / 2])
 }
 
 impl std::fmt::Display for Report {

@@ -6,6 +6,7 @@ use half::f16;
 
 use super::atlas::{filter_levels, level_widths};
 use super::{Panorama, Pyramid};
+use crate::math::ease;
 
 /// Most pictures use the studio, so its levels are filtered ahead of time.
 static LEVELS: &[u8] = include_bytes!("../../assets/studio.bin");
@@ -28,9 +29,9 @@ pub fn panorama() -> Panorama {
         (toward, across, toward.cross(across), half_size, radiance)
     });
     Panorama::from_fn(512, |direction| {
-        let floor = 0.15 + 0.09 * smoothstep(0.0, 1.0, -direction.y);
-        let wall = 0.36 - 0.14 * smoothstep(0.0, 0.8, direction.y);
-        let mut radiance = floor + (wall - floor) * smoothstep(-0.1, 0.04, direction.y);
+        let floor = 0.15 + 0.09 * ease(0.0, 1.0, -direction.y);
+        let wall = 0.36 - 0.14 * ease(0.0, 0.8, direction.y);
+        let mut radiance = floor + (wall - floor) * ease(-0.1, 0.04, direction.y);
         for (toward, across, up, half_size, brightness) in boxes {
             let depth = direction.dot(toward);
             if depth > 0.75 {
@@ -38,7 +39,7 @@ pub fn panorama() -> Panorama {
                 let outside = (on_box.abs() - half_size + 0.08).max(Vec2::ZERO).length();
                 // A diffuser is brightest in the middle.
                 let falloff = 1.0 - 0.2 * (on_box / half_size).length_squared().min(2.0);
-                radiance += brightness * falloff * (1.0 - smoothstep(0.04, 0.12, outside));
+                radiance += brightness * falloff * (1.0 - ease(0.04, 0.12, outside));
             }
         }
         Vec3A::splat(radiance)
@@ -58,11 +59,6 @@ pub fn stored_levels() -> [Panorama; 7] {
         height: width / 2,
         texels: greys.by_ref().take(width * width / 2).collect(),
     })
-}
-
-fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 #[cfg(test)]
