@@ -193,8 +193,10 @@ impl App {
         let (before, companions) = (self.loaded(), self.view.companions());
         let Some(document) = &mut self.document else { return };
         let changed = document.update(companions.clone());
-        if let Some((old, new)) = before.zip(document.loaded.clone()).filter(|(old, new)| !Arc::ptr_eq(old, new)) {
-            self.view.follow(&old, &new);
+        match (before, &document.loaded) {
+            (None, Some(first)) => self.view.choose_material(first, 0),
+            (Some(old), Some(new)) if !Arc::ptr_eq(&old, new) => self.view.follow(&old, new),
+            _ => {}
         }
         self.view.edition += u64::from(companions.iter().any(|own| changed.iter().any(|path| own.starts_with(path))));
         let of_picture =

@@ -138,9 +138,7 @@ impl Steering {
 fn pick(view: &mut View, loaded: &Loaded, screen: &Screen<'_>, at: Pos2) {
     let hit = screen.ray(at).first_seen(&screen.picture.posed);
     view.select(loaded, hit.as_ref().and_then(|hit| loaded.row_of(hit.placement)));
-    if let Some(material) = hit.and_then(|hit| loaded.index_of(&hit.batch.item.material)) {
-        view.pick_material(material);
-    }
+    view.material = hit.and_then(|hit| loaded.index_of(&hit.batch.item.material)).unwrap_or(view.material);
 }
 
 fn frame_selection(view: &mut View, Picture { request, viewpoint, posed, selected, .. }: &Picture) {

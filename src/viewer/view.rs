@@ -30,8 +30,6 @@ pub struct View {
     pub row: Option<usize>,
     pub material: usize,
     pub springs: BTreeSet<usize>,
-    /// The variant that `material` was chosen in.
-    material_variant: Option<String>,
     /// The tree is to show the selection.
     pub reveals_row: bool,
     /// The camera is to frame the selection, once that has been drawn.
@@ -54,7 +52,6 @@ impl View {
             row: None,
             material: 0,
             springs: BTreeSet::from([0]),
-            material_variant: None,
             reveals_row: false,
             frames_row: false,
         }
@@ -97,21 +94,14 @@ impl View {
 
     pub fn select(&mut self, loaded: &Loaded, row: Option<usize>) {
         (self.row, self.reveals_row) = (row, true);
-        let Some(own) = row.and_then(|row| loaded.materials_of(row).first().copied()) else { return };
-        (self.material, self.material_variant) = (own, None);
-    }
-
-    /// Has the chosen material follow a change of variant.
-    pub fn follow_variant(&mut self, loaded: &Loaded) {
-        if self.material_variant != self.shot.variant {
-            self.material = loaded.in_variant(self.material, self.shot.variant.as_deref()).unwrap_or(self.material);
-            self.material_variant.clone_from(&self.shot.variant);
+        if let Some(&material) = row.map(|row| loaded.materials_of(row)).unwrap_or_default().first() {
+            self.choose_material(loaded, material);
         }
     }
 
-    /// For a material that is on screen.
-    pub fn pick_material(&mut self, material: usize) {
-        (self.material, self.material_variant) = (material, self.shot.variant.clone());
+    /// That material, or what the shot's variant draws in its place.
+    pub fn choose_material(&mut self, loaded: &Loaded, material: usize) {
+        self.material = loaded.in_variant(material, self.shot.variant.as_deref()).unwrap_or(material);
     }
 
     pub fn look_from(&mut self, view: shot::View) {

@@ -24,10 +24,11 @@ pub fn show(app: &mut App, loaded: &Loaded, ui: &mut Ui) {
     if !loaded.variants.is_empty() {
         let named = loaded.variants.iter().map(|name| (Some(name.clone()), name.as_str()));
         row(ui, "Variant", "Which of the model's sets of materials is drawn", |ui| {
-            choice(ui, "Variant", &mut app.view.shot.variant, [(None, "Default")].into_iter().chain(named))
+            if choice(ui, "Variant", &mut app.view.shot.variant, [(None, "Default")].into_iter().chain(named)) {
+                app.view.choose_material(loaded, app.view.material);
+            }
         });
     }
-    app.view.follow_variant(loaded);
     ui.spacing_mut().combo_width = ui.available_width();
     choice(
         ui,
