@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Finding, print, print_json};
 use crate::diagnostic::Result;
-use crate::golden::{Flip, compare, read_picture};
+use crate::golden::{Flip, compare_files, read_picture};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -22,13 +22,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Finding> {
-    let (a, b) = rayon::join(|| read_picture(&args.a), || read_picture(&args.b));
-    let (a, b) = (a?, b?);
-    let comparison = compare(&a, &b);
+    let comparison = compare_files(&args.a, &args.b)?;
     let mut json = serde_json::json!(comparison);
     if let Some(path) = &args.output {
         output::protect_inputs(path, [args.a.clone(), args.b.clone()])?;
-        let flip = Flip::of(&a, &b);
+        let (a, b) = rayon::join(|| read_picture(&args.a), || read_picture(&args.b));
+        let flip = Flip::of(&a?, &b?);
         output::save(&flip.heat_map, path, &[])?;
         json["flip"] = flip.score.into();
     }

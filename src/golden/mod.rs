@@ -11,13 +11,14 @@ mod report;
 mod rule;
 mod run;
 mod shard;
+mod stripes;
 mod suite;
 mod suite_file;
 mod trial;
 
 pub use self::addition::add_shot;
 pub use self::cause::Cause;
-pub use self::compare::{Comparison, compare, read_picture};
+pub use self::compare::{Comparison, compare, compare_files, read_picture};
 pub use self::heat::Flip;
 pub use self::outcome::{Outcome, Results, Verdict};
 pub use self::report::{Report, junit};

@@ -12,6 +12,8 @@ use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::stripes::Stripes;
+
 /// The 8-bit levels of difference that are put down to rounding and filtering. 0 asks for identical pictures.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]
@@ -25,17 +27,16 @@ impl Default for Tolerance {
 
 /// So many pixels in a square of this side.
 #[derive(Clone, Copy)]
-struct Crowd {
-    side: usize,
+struct Crowd<const SIDE: usize> {
     count: usize,
 }
 
 /// Of pixels that differ one way by over half the tolerance, less those that differ the other way.
-const WASH: Crowd = Crowd { side: 8, count: 32 };
+const WASH: Crowd<8> = Crowd { count: 32 };
 /// The same, by over the whole tolerance. No line that is one pixel wide has so many.
-const SPOT: Crowd = Crowd { side: 4, count: 12 };
+const SPOT: Crowd<4> = Crowd { count: 12 };
 /// Of pixels that stand out.
-const STROKE: Crowd = Crowd { side: 5, count: 4 };
+const STROKE: Crowd<5> = Crowd { count: 4 };
 /// The share of the contrast around a pixel that its samples may account for: a little over one sample in four.
 const EDGE_SHARE: f32 = 0.35;
 /// A pixel that stands out by this many levels more needs no company.
@@ -72,9 +73,23 @@ enum Standing {
 
 impl Findings {
     pub fn of(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Self {
-        let tops = (0..a.height()).into_par_iter().step_by(BAND_ROWS as usize);
-        let bands = tops.map(|top| Band::judge(a, b, top..a.height().min(top + BAND_ROWS), tolerance));
-        let (bands, area): (Vec<_>, _) = (bands.collect(), a.len() / 4);
+        Self::from_bands(Band::all([a, b], 0..a.height(), 0, tolerance), a.len() / 4, tolerance)
+    }
+
+    /// As [`Self::of`], for pictures of which only a stripe is in memory at a time. `None` if one cannot be read.
+    pub fn of_stripes(mut a: Stripes<'_>, mut b: Stripes<'_>, tolerance: Tolerance) -> Option<Self> {
+        let ([width, height], mut bands) = (a.size(), Vec::new());
+        let step = BAND_ROWS * rayon::current_num_threads() as u32;
+        for top in (0..height).step_by(step as usize) {
+            let seen = top.saturating_sub(REACH)..height.min(top + step + REACH);
+            let (a, b) = rayon::join(|| a.read(seen.clone()), || b.read(seen.clone()));
+            let rows = top - seen.start..height.min(top + step) - seen.start;
+            bands.extend(Band::all([a?, b?], rows, seen.start, tolerance));
+        }
+        Some(Self::from_bands(bands, width as usize * height as usize, tolerance))
+    }
+
+    fn from_bands(bands: Vec<Band>, area: usize, tolerance: Tolerance) -> Self {
         let excess = bands.iter().map(|band| band.excess).sum::<u64>() as f64;
         let counted = if excess > HAZE_SHARE * f64::from(tolerance.0) * area as f64 {
             Standing::Excused
@@ -137,6 +152,16 @@ struct Band {
 }
 
 impl Band {
+    /// Judges `rows` of two stripes that start at row `offset` of their pictures.
+    fn all([a, b]: [&RgbaImage; 2], rows: Range<u32>, offset: u32, tolerance: Tolerance) -> Vec<Self> {
+        let judge = |top: u32| {
+            let mut band = Self::judge(a, b, top..rows.end.min(top + BAND_ROWS), tolerance);
+            band.window.corner.y += offset;
+            band
+        };
+        rows.clone().into_par_iter().step_by(BAND_ROWS as usize).map(judge).collect()
+    }
+
     fn judge(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Self {
         let (levels, seen) = (i16::from(levels), rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH));
         let both = |y: u32| [a, b].map(|own| &own.as_chunks::<4>().0[(y * a.width()) as usize..][..a.width() as usize]);
@@ -169,9 +194,15 @@ impl Band {
         let mut changed = Vec::from_iter(strong.iter().map(|vote| (levels == 0) & is_any(vote)));
         WASH.mark(&faint, width, &mut changed);
         SPOT.mark(&strong, width, &mut changed);
-        let doubtful =
-            changed.iter().zip(&strong).enumerate().filter(|(_, (is_changed, vote))| !**is_changed & is_any(vote));
-        let doubtful = Vec::from_iter(doubtful.map(|(index, _)| {
+        // They are few, so they are looked for many pixels at a time.
+        let is_doubtful = |(is_changed, vote): (&bool, &[i8; 4])| !is_changed & is_any(vote);
+        let runs = changed
+            .chunks(64)
+            .zip(strong.chunks(64))
+            .map(|(changed, strong)| changed.iter().zip(strong).map(is_doubtful));
+        let runs = runs.zip((0..).step_by(64)).filter(|(run, _)| run.clone().fold(false, |any, own| any | own));
+        let doubtful = runs.flat_map(|(run, start)| run.zip(start..).filter(|(own, _)| *own));
+        let doubtful = Vec::from_iter(doubtful.map(|(_, index): (_, usize)| {
             let at = window(seen.start).place(index);
             let beyond = (visible(&b[at.into()]) - visible(&a[at.into()])).abs() - levels;
             (index, beyond.max_element(), (beyond - edge_allowance(a, b, at)).max_element())
@@ -230,39 +261,40 @@ fn edge_allowance(a: &RgbaImage, b: &RgbaImage, at: UVec2) -> I16Vec4 {
     (contrast(a).min(contrast(b)).as_vec4() * EDGE_SHARE).as_i16vec4()
 }
 
-impl Crowd {
+impl<const SIDE: usize> Crowd<SIDE> {
     /// Marks each pixel that votes within a square whose votes, in any one channel, come to this crowd's count.
     /// Every loop runs along a row of bytes, so that it is vectorised.
     fn mark(self, votes: &[[i8; 4]], width: usize, marks: &mut [bool]) {
         let height = votes.len() / width;
-        let (across, down) = (self.side.min(width), self.side.min(height));
-        let needed = (self.count * across * down).div_ceil(self.side * self.side) as u8;
+        let (across, down) = (SIDE.min(width), SIDE.min(height));
+        let needed = (self.count * across * down).div_ceil(SIDE * SIDE) as u8;
         let row = |y: usize| votes.get(y * width..(y + 1) * width).unwrap_or_default();
-        let add = |sums: &mut [i8], more: &[i8]| {
-            sums.iter_mut().zip(more).for_each(|(sum, own)| *sum = sum.wrapping_add(*own))
+        let change = |sums: &mut [i8], y: usize, by: fn(i8, i8) -> i8| {
+            sums.iter_mut().zip(row(y).as_flattened()).for_each(|(sum, vote)| *sum = by(*sum, *vote));
         };
-        // Each column's sum over the square's rows, each square's sum, and for how many more rows each column is crowded.
-        let (mut columns, mut squares) = (vec![0; 4 * (width + across)], vec![[0; 4]; width]);
-        let (mut crowded, mut rows_left) = (vec![0; width], vec![0u8; width]);
-        (0..down - 1).for_each(|y| add(&mut columns, row(y).as_flattened()));
+        // Each column's sum over the square's rows, each square's verdicts, and for how many more rows each column is crowded.
+        let (mut columns, mut squares) = (vec![0; 4 * (width + SIDE)], vec![[0; 4]; width]);
+        let (mut crowded, mut rows_left) = (vec![0; width + SIDE], vec![0u8; width]);
+        (0..down - 1).for_each(|y| change(&mut columns, y, i8::wrapping_add));
         for (y, marks) in marks.chunks_mut(width).enumerate() {
-            add(&mut columns, row(y + down - 1).as_flattened());
-            let sums = squares.as_flattened_mut();
-            sums.fill(0);
-            (0..across).for_each(|step| add(sums, &columns[4 * step..]));
-            sums.iter_mut().for_each(|sum| *sum = (sum.unsigned_abs() >= needed).into());
-            crowded
-                .iter_mut()
-                .zip(&squares)
-                .for_each(|(own, square)| *own = if is_any(square) { down as u8 } else { 0 });
-            (0..across).for_each(|step| {
-                rows_left[step..].iter_mut().zip(&crowded).for_each(|(left, own)| *left = (*left).max(*own))
-            });
-            for ((mark, left), vote) in marks.iter_mut().zip(&mut rows_left).zip(row(y)) {
-                *mark |= (*left > 0) & is_any(vote);
-                *left = left.saturating_sub(1);
+            change(&mut columns, y + down - 1, i8::wrapping_add);
+            let verdicts = squares.as_flattened_mut();
+            let shifted: [_; SIDE] = from_fn(|step| &columns[4 * step..][..verdicts.len()]);
+            for (at, verdict) in verdicts.iter_mut().enumerate() {
+                *verdict =
+                    (shifted.iter().fold(0i8, |sum, own| sum.wrapping_add(own[at])).unsigned_abs() >= needed).into();
             }
-            columns.iter_mut().zip(row(y).as_flattened()).for_each(|(sum, vote)| *sum = sum.wrapping_sub(*vote));
+            let starts = crowded[SIDE - 1..].iter_mut().zip(&squares);
+            starts.for_each(|(own, square)| *own = if is_any(square) { down as u8 } else { 0 });
+            let (shifted, rows_left): ([_; SIDE], _) =
+                (from_fn(|step| &crowded[step..][..width]), &mut rows_left[..width]);
+            for (at, left) in rows_left.iter_mut().enumerate() {
+                *left = shifted.iter().fold(left.saturating_sub(1), |most, own| most.max(own[at]));
+            }
+            for ((mark, left), vote) in marks.iter_mut().zip(&*rows_left).zip(row(y)) {
+                *mark |= (*left > 0) & is_any(vote);
+            }
+            change(&mut columns, y, i8::wrapping_sub);
         }
     }
 }
