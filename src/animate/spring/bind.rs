@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3A};
 
 use super::colliders::{BoundCollider, Placed};
-use super::{Chain, Joint, Springs, Step, Tail};
+use super::quartet::{Joint, Quartet, Tails};
+use super::{Chain, Level, Springs};
 use crate::animate::TICK_S;
 use crate::animate::tree::Tree;
 use crate::avatar::{Skeleton, fit_colliders};
@@ -54,8 +55,7 @@ impl Springs {
                     let length = (tree.world[source.node].matrix3 * joint.tail).length();
                     joint.radius = joint.radius.min(clearance(collider, source) / length);
                 }
-                joint_of[source.node] = Some(springs.joints.len());
-                springs.joints.push(joint);
+                joint_of[source.node] = Some(joint);
             }
             let anchor = tree.lineage(chain.joints.first().map(|joint| joint.node)).find(|&node| !is_swung[node]);
             springs.chains.push(Chain {
@@ -67,24 +67,27 @@ impl Springs {
                 world_from_center: Affine3A::IDENTITY,
             });
         }
-        springs.tails = vec![Tail::default(); springs.joints.len()];
 
         let joints = (0..joint_of.len()).filter(|&node| joint_of[node].is_some());
         let read =
             colliders.iter().map(|collider| collider.node).chain(springs.chains.iter().flat_map(|chain| chain.center));
         let (ticked, anchors): (Vec<_>, _) =
             tree.with_ancestors(joints.chain(read)).into_iter().partition(|&node| is_swung[node]);
-        let mut levels = vec![0; scene.nodes.len()];
-        for node in (0..levels.len()).filter(|&node| is_swung[node]) {
-            levels[node] = tree.parents[node].map_or(0, |parent| levels[parent]) + 1;
+        let (mut depths, mut swung) =
+            (vec![0; scene.nodes.len()], Vec::from_iter((0..is_swung.len()).filter(|&own| is_swung[own])));
+        for &node in &swung {
+            depths[node] = tree.parents[node].map_or(0, |parent| depths[parent]) + 1;
         }
-        let steps = |mut nodes: Vec<usize>| {
-            nodes.sort_by_key(|&node| levels[node]);
-            let steps = |level: &[usize]| level.iter().map(|&node| Step { node, joint: joint_of[node] }).collect();
-            nodes.chunk_by(|&a, &b| levels[a] == levels[b]).map(steps).collect()
-        };
-        let drawn = steps((0..levels.len()).filter(|&node| is_swung[node]).collect());
-        Ok(Self { anchors, ticked: steps(ticked), drawn, ..springs })
+        let is_ticked = |node: &usize| ticked.binary_search(node).is_ok();
+        swung.sort_by_cached_key(|node| (depths[*node], !is_ticked(node)));
+        for nodes in swung.chunk_by(|&a, &b| depths[a] == depths[b]) {
+            let (joints, first) =
+                (Vec::from_iter(nodes.iter().filter_map(|&node| joint_of[node])), springs.quartets.len());
+            springs.quartets.extend(joints.chunks(4).map(Quartet::new));
+            let quartets = first..springs.quartets.len();
+            springs.levels.push(Level { nodes: nodes.to_vec(), ticked: nodes.partition_point(is_ticked), quartets });
+        }
+        Ok(Self { anchors, tails: vec![Tails::default(); springs.quartets.len()], ..springs })
     }
 }
 
@@ -106,6 +109,7 @@ impl Joint {
         // A pull past the rest place would overshoot more at every tick. Gravity is cut alike, so the balance holds.
         let reach = reach / (source.stiffness * reach).max(1.0);
         Self {
+            node: source.node,
             tail: source.tail.into(),
             fall: Vec3A::from(source.gravity) * reach / length_m,
             kept,

@@ -3,12 +3,17 @@
 mod bind;
 mod colliders;
 mod free_place;
+mod lanes;
+mod quartet;
 
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
 
 pub use self::bind::all_colliders;
 use self::colliders::{BoundCollider, Placed};
-use self::free_place::{Cap, Swing};
+use self::lanes::Lanes;
+use self::quartet::{Aim, Bones, Quartet, Tails};
 use super::tree::Tree;
 
 /// An anchor that goes farther than this in one tick, at scale 1, was put there and did not travel.
@@ -32,12 +37,10 @@ impl Default for SpringSettings {
 pub(super) struct Springs {
     /// The nodes that a tick reads and no spring moves, parents first.
     anchors: Vec<usize>,
-    /// The joints and the nodes under them that a tick reads, level by level.
-    ticked: Vec<Vec<Step>>,
-    /// The joints and all the nodes under them.
-    drawn: Vec<Vec<Step>>,
-    joints: Vec<Joint>,
-    tails: Vec<Tail>,
+    levels: Vec<Level>,
+    quartets: Vec<Quartet>,
+    /// Each quartet's.
+    tails: Vec<Tails>,
     chains: Vec<Chain>,
     colliders: Vec<BoundCollider>,
     /// Each list of colliders that some chains share, where they were at the last tick.
@@ -45,42 +48,13 @@ pub(super) struct Springs {
     has_ticked: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    node: usize,
-    joint: Option<usize>,
-}
-
-impl Step {
-    fn with_joint(&self) -> Option<(usize, usize)> {
-        Some((self.node, self.joint?))
-    }
-}
-
-/// Lengths are in bone lengths, so that they scale with the avatar.
-#[derive(Clone, Copy, Debug)]
-struct Joint {
-    /// In the node's space.
-    tail: Vec3A,
-    /// How far gravity moves the tail in a tick.
-    fall: Vec3A,
-    /// The share of its velocity that it keeps over a tick.
-    kept: f32,
-    /// The share of the way back to rest that it is pulled in a tick.
-    pull: f32,
-    radius: f32,
-    least_cos: Option<f32>,
-    chain: usize,
-    set: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Tail {
-    position: Vec3A,
-    /// A tick earlier, carried along with whatever motion the chain ignores.
-    previous: Vec3A,
-    /// The bone's, at the tick before the last and at the last.
-    directions: [Vec3A; 2],
+/// The nodes that hang equally far below where their chains start.
+#[derive(Clone, Debug)]
+struct Level {
+    nodes: Vec<usize>,
+    /// How many of those a tick reads. They come first.
+    ticked: usize,
+    quartets: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -116,25 +90,32 @@ impl Chain {
 
 impl Springs {
     pub fn is_empty(&self) -> bool {
-        self.joints.is_empty()
+        self.quartets.is_empty()
+    }
+
+    /// Each joint's node, and its lane of what `read` picks from the tails.
+    fn each(&self, read: impl Fn(&Tails) -> Lanes) -> impl Iterator<Item = (usize, Vec3)> {
+        self.quartets.iter().zip(&self.tails).flat_map(move |(quartet, tails)| {
+            quartet.joints[..quartet.count].iter().zip(read(tails).each()).map(|(joint, own)| (joint.node, own.into()))
+        })
     }
 
     pub fn is_moving(&self) -> bool {
-        let is_swinging = |tail: &Tail| !tail.directions[0].abs_diff_eq(tail.directions[1], 1e-5);
-        !self.is_empty() && !self.has_ticked || self.tails.iter().any(is_swinging)
+        let mut swings = self.each(|tails| tails.directions[1] - tails.directions[0]);
+        !self.is_empty() && !self.has_ticked || swings.any(|(_, by)| !by.abs_diff_eq(Vec3::ZERO, 1e-5))
     }
 
     pub fn tails(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        self.ticked.iter().flatten().filter_map(|step| Some((step.node, self.tails[step.joint?].position.into())))
+        self.each(|tails| tails.position)
     }
 
     /// Puts every tail at rest in the tree's pose.
     pub fn start(&mut self, tree: &mut Tree) {
-        tree.update(self.anchors.iter().copied().chain(self.ticked.iter().flatten().map(|step| step.node)));
-        for (node, index) in self.ticked.iter().flatten().filter_map(Step::with_joint) {
-            let along = tree.world[node].matrix3 * self.joints[index].tail;
-            let position = tree.world[node].translation + along;
-            self.tails[index] = Tail { position, previous: position, directions: [along.normalize_or_zero(); 2] };
+        tree.update(self.anchors.iter().chain(self.levels.iter().flat_map(|own| &own.nodes[..own.ticked])).copied());
+        for (quartet, tails) in self.quartets.iter().zip(&mut self.tails) {
+            let bones = quartet.bones(tree);
+            let rest = bones.rest.or(bones.are_sound, Lanes::default());
+            *tails = Tails { position: bones.tails(rest), previous: bones.tails(rest), directions: [rest; 2] };
         }
         for chain in &mut self.chains {
             chain.world_from_anchor = [*tree.world_from(chain.anchor); 2];
@@ -153,24 +134,32 @@ impl Springs {
             chain.world_from_anchor = [chain.world_from_anchor[1], *tree.world_from(chain.anchor)];
             chain.world_from_center = *tree.world_from(chain.center);
         }
-        let (joints, sets, tails) = (&self.joints, &self.sets, &mut self.tails);
-        let bones = swing(tree, &self.ticked, joints, sets, settings, |index, head, rest, length| {
-            let (joint, tail) = (&joints[index], &mut tails[index]);
-            let ((carry, is_jump), from) = (&carries[joint.chain], tail.position);
-            let [position, previous] =
-                [tail.position, tail.previous].map(|point| carry.map_or(point, |by| by.transform_point3a(point)));
-            let along = position - head;
-            let moved =
-                along + (position - previous) * joint.kept + (rest * length - along) * joint.pull + joint.fall * length;
-            tail.previous = position;
-            joint.swing(head, rest, length, moved, Some(from).filter(|_| settings.sweep && !is_jump))
+        let (is_carried, mut all) = (carries.iter().any(|own| own.0.is_some()), std::mem::take(&mut self.tails));
+        self.swing(tree, false, |index, bones| {
+            let (quartet, tails) = (&self.quartets[index], &mut all[index]);
+            let carry = |lane: usize| &carries[quartet.joints[lane].chain];
+            let carried = |points: Lanes| {
+                let each = points.each();
+                Lanes::of(|lane| carry(lane).0.map_or(each[lane], |by| by.transform_point3a(each[lane])))
+            };
+            let (position, previous) = if is_carried {
+                (carried(tails.position), carried(tails.previous))
+            } else {
+                (tails.position, tails.previous)
+            };
+            let sweeps = std::array::from_fn(|lane| settings.sweep && !carry(lane).1);
+            let aim = Aim { toward: quartet.step(bones, position, previous), from: tails.position, sweeps };
+            let directions = quartet.free_directions(bones, &aim, &self.sets, settings.collision_passes);
+            let (now, are_sound) = (bones.tails(directions), bones.are_sound);
+            *tails = Tails {
+                position: now.or(are_sound, tails.position),
+                // What was not finite, as under a scale of 0, must not be remembered.
+                previous: position.or(position.is_finite(), now).or(are_sound, tails.previous),
+                directions: [tails.directions[1], directions.or(are_sound, tails.directions[1])],
+            };
+            directions
         });
-        for Swung { joint, direction, swing, .. } in &bones {
-            let (tail, position) = (&mut self.tails[*joint], swing.tail(*direction));
-            // What was not finite, as under a scale of 0, must not be remembered.
-            let previous = if tail.previous.is_finite() { tail.previous } else { position };
-            *tail = Tail { position, previous, directions: [tail.directions[1], *direction] };
-        }
+        self.tails = all;
     }
 
     /// Swings the joints of an up-to-date tree `share` of the way from the tick before the last to the last. Each
@@ -183,79 +172,31 @@ impl Springs {
             (chain.world_from_anchor.map(|then| now * then.matrix3.inverse()), chain.carry(tree, false).1)
         };
         let carries: Vec<_> = self.chains.iter().map(carried).collect();
-        swing(tree, &self.drawn, &self.joints, &sets, settings, |index, head, rest, length| {
-            let (joint, tail) = (&self.joints[index], &self.tails[index]);
-            let (turns, is_jump) = &carries[joint.chain];
-            let blended = (turns[0] * tail.directions[0]).lerp(turns[1] * tail.directions[1], share.clamp(0.0, 1.0));
-            joint.swing(head, rest, length, blended, Some(tail.position).filter(|_| settings.sweep && !is_jump))
+        self.swing(tree, true, |index, bones| {
+            let (quartet, tails) = (&self.quartets[index], &self.tails[index]);
+            let (carry, [before, last]) =
+                (|lane: usize| &carries[quartet.joints[lane].chain], tails.directions.map(Lanes::each));
+            let blended = |lane: usize| {
+                let turns = &carry(lane).0;
+                (turns[0] * before[lane]).lerp(turns[1] * last[lane], share.clamp(0.0, 1.0))
+            };
+            let sweeps = std::array::from_fn(|lane| settings.sweep && !carry(lane).1);
+            let aim = Aim { toward: Lanes::of(blended), from: tails.position, sweeps };
+            quartet.free_directions(bones, &aim, &sets, settings.collision_passes)
         });
     }
-}
 
-impl Joint {
-    #[inline]
-    fn swing(&self, head: Vec3A, rest: Vec3A, length: f32, toward: Vec3A, from: Option<Vec3A>) -> Swing {
-        let limit = self.least_cos.map(|cos| Cap { axis: -rest, most_cos: -cos });
-        Swing { head, length, radius: self.radius * length, wanted: toward.normalize_or(rest), limit, from }
-    }
-}
-
-/// A joint in the course of one [`swing`].
-struct Swung {
-    node: usize,
-    joint: usize,
-    rest: Vec3A,
-    swing: Swing,
-    direction: Vec3A,
-}
-
-/// Places nodes under their parents. A joint is turned, by the least rotation, to the free place nearest to where `aim`
-/// points it when given its index, its head, its direction at rest and its length. So no bone can ever be stretched.
-///
-/// Each stage runs over a whole level, since short loops let the processor overlap the work of several chains.
-#[inline]
-fn swing(
-    tree: &mut Tree,
-    levels: &[Vec<Step>],
-    joints: &[Joint],
-    sets: &[Placed],
-    settings: &SpringSettings,
-    mut aim: impl FnMut(usize, Vec3A, Vec3A, f32) -> Swing,
-) -> Vec<Swung> {
-    let mut bones = Vec::with_capacity(joints.len());
-    for level in levels {
-        let first = bones.len();
-        for &Step { node, .. } in level {
-            tree.world[node] = *tree.world_from(tree.parents[node]) * tree.local[node];
-        }
-        for (node, joint) in level.iter().filter_map(Step::with_joint) {
-            let along = tree.world[node].matrix3 * joints[joint].tail;
-            let length = along.length();
-            if length.is_normal() {
-                let rest = along / length;
-                let swing = aim(joint, tree.world[node].translation, rest, length);
-                bones.push(Swung { node, joint, rest, swing, direction: rest });
+    /// Places nodes under their parents: all of them, or just those that a tick reads. Each quartet is turned to where
+    /// `direct` points it when given its index and its bones.
+    #[inline(always)]
+    fn swing(&self, tree: &mut Tree, places_all: bool, mut direct: impl FnMut(usize, &Bones) -> Lanes) {
+        for Level { nodes, ticked, quartets } in &self.levels {
+            tree.update(nodes[..if places_all { nodes.len() } else { *ticked }].iter().copied());
+            for index in quartets.clone() {
+                let bones = self.quartets[index].bones(tree);
+                let directions = direct(index, &bones);
+                self.quartets[index].turn(tree, &bones, directions);
             }
         }
-        for bone in &mut bones[first..] {
-            bone.direction = bone.swing.free_direction(&sets[joints[bone.joint].set], settings.collision_passes);
-        }
-        for bone in &bones[first..] {
-            let axes = &mut tree.world[bone.node].matrix3;
-            *axes = turned(*axes, bone.rest, bone.direction);
-        }
     }
-    bones
-}
-
-/// Rodrigues' formula, with the cross product standing for the axis times the sine.
-#[inline]
-fn turned(axes: Mat3A, from: Vec3A, to: Vec3A) -> Mat3A {
-    let (cos, across) = (from.dot(to), from.cross(to));
-    if cos < -0.9 {
-        return Mat3A::from_quat(Quat::from_rotation_arc(from.into(), to.into())) * axes;
-    }
-    let scaled = across / (1.0 + cos);
-    let turn = |axis: Vec3A| axis * cos + across.cross(axis) + scaled * across.dot_into_vec(axis);
-    Mat3A::from_cols(turn(axes.x_axis), turn(axes.y_axis), turn(axes.z_axis))
 }
