@@ -18,13 +18,22 @@ use crate::scene::{
     Wrap,
 };
 
+/// Of images, which may all name one view.
+const MOST_COPIED_BYTES: u64 = 64 << 20;
+
 /// The material that glTF gives a primitive with none.
 pub fn unbound() -> Material {
     Material { metallic: 1.0, ..Material::default() }
 }
 
 pub fn read_materials(gltf: &Gltf<'_>, diagnostics: &mut Diagnostics) -> Vec<Shared<Material>> {
-    let images = gltf.document.images.iter().enumerate().map(|(index, image)| read_image(gltf, index, image)).collect();
+    let (images, buffers, buffer_views) = (&gltf.document.images, &gltf.document.buffers, &gltf.document.buffer_views);
+    let views = images.iter().filter_map(|image| buffer_views.get(image.buffer_view?.value()));
+    let image_bytes = views.map(|view| view.byte_length.0).fold(0, u64::saturating_add);
+    // A view keeps its whole buffer alive, long after the vertices have been read out of it.
+    let all_bytes = buffers.iter().map(|buffer| buffer.byte_length.0).fold(0, u64::saturating_add);
+    let copies = image_bytes < (all_bytes / 2).min(MOST_COPIED_BYTES);
+    let images = images.iter().enumerate().map(|(index, image)| read_image(gltf, index, image, copies)).collect();
     let reader = Reader { gltf, images };
     let read = |(index, (json, name)): (usize, (&json::Material, String))| {
         let (others, mut warnings) = (json.extensions.as_ref().map(|all| &all.others), Vec::new());
@@ -48,10 +57,12 @@ pub fn names(gltf: &Gltf<'_>) -> Vec<String> {
     gltf.document.materials.iter().enumerate().map(name).collect()
 }
 
-fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image) -> Shared<Image> {
+fn read_image(gltf: &Gltf<'_>, index: usize, json: &json::Image, copies: bool) -> Shared<Image> {
     let name = describe("image", index, json.name.as_ref());
     let resource = match (json.buffer_view, &json.uri) {
-        (Some(view), _) => gltf.view(view.value()).map(|(bytes, _)| Resource::Embedded(bytes)),
+        (Some(view), _) => gltf
+            .view(view.value())
+            .map(|(bytes, _)| Resource::Embedded(if copies { bytes.to_vec().into() } else { bytes })),
         (None, Some(uri)) => resolve_uri(uri, gltf.file),
         (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
     };
