@@ -14,7 +14,7 @@ use glam::Vec3A;
 use palletview::environment::{Environment, Panorama};
 use palletview::render::Output;
 use palletview::scene::{Image, ImageData, Sampling, Shared, Texture};
-use palletview::texels::{Encoding, Level, Recipe, bake};
+use palletview::texels::{Encoding, Recipe, bake};
 use palletview::{Input, OpenOptions, Renderer, Shot, Stage, Stager, golden};
 
 #[global_allocator]
@@ -55,7 +55,9 @@ fn bake_with_mipmaps(bencher: Bencher<'_, '_>, side: u32) {
     let lanes = Texture::of(&image, Sampling::default()).lanes;
     let recipe = Recipe { lanes: lanes.into(), encoding: Encoding::Srgb, stand_in: [255; 4], has_mipmaps: true };
     let decoded = [(image, image::DynamicImage::from(pixels).into())];
-    bencher.bench(|| std::iter::successors(Some(bake(&recipe, &decoded)), Level::halved).count());
+    bencher.bench(|| {
+        std::iter::successors(Some(bake(&recipe, &decoded)), |own| (own.size != [1, 1]).then(|| own.halved())).count()
+    });
 }
 
 #[divan::bench(args = ["gltf", "builtin", "builtin-gamma", "urp", "hdrp", "all"], sample_count = 10)]

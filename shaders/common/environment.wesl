@@ -5,6 +5,8 @@ import package::common::math::PI;
 
 // Off where the radiance is the same in every direction.
 override HAS_PANORAMA = false;
+// The atlas has only a red channel.
+override GREY_PANORAMA = false;
 // The first harmonic lights every surface, whatever the panorama.
 override FLAT_AMBIENT = false;
 
@@ -21,9 +23,10 @@ fn read_level(level: i32, uv: vec2f) -> vec3f {
     let width = 1024 >> u32(halvings);
     let left = 1024 - 2 * width + 128 * (level - halvings) + 2 * (level - 1);
     let corner = select(vec2f(f32(left), 0.0), vec2f(0.0, 258.0), level == 0);
-    let size = select(f32(width) * vec2f(1.0, 0.5), frame.atlas_sizes.zw, level == 0);
-    let at = (corner + 1.0 + uv * size) / frame.atlas_sizes.xy;
-    return textureSampleLevel(environment_atlas, environment_sampler, at, 0.0).rgb;
+    let size = select(f32(width) * vec2f(1.0, 0.5), frame.sharp_size, level == 0);
+    let at = (corner + 1.0 + uv * size) * (1.0 / vec2f(textureDimensions(environment_atlas)));
+    let texel = textureSampleLevel(environment_atlas, environment_sampler, at, 0.0);
+    return select(texel.rgb, texel.rrr, GREY_PANORAMA);
 }
 
 // In a Gamma project the shader works on encoded light.

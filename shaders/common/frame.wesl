@@ -21,8 +21,8 @@ struct Frame {
     white: f32,
     // The floor's least x and z, then its greatest.
     ground_corners: vec4f,
-    // The size of the environment's atlas, then of its unfiltered level.
-    atlas_sizes: vec4f,
+    // Of the unfiltered level of the environment's atlas.
+    @size(16) sharp_size: vec2f,
     // The least and greatest depth of the scene.
     depth_span_m: vec2f,
     ground_height: f32,
@@ -125,6 +125,10 @@ struct Light {
 // The three rows of each joint's matrix, for the skins that the vertex stage applies. Without a GPU, a texture is read far
 // faster than a buffer.
 @group(0) @binding(9) var joint_rows: texture_2d<f32>;
+// Likewise what blend shapes add to each vertex's position, normal and tangent.
+@group(0) @binding(10) var shape_rows: texture_2d<f32>;
+// Nothing reads it. See `TESTS_DEPTH_LATE`.
+@group(0) @binding(11) var<storage, read_write> sink: u32;
 
 // One triangle that covers the whole target.
 fn screen_corner(index: u32) -> vec2f {

@@ -1,9 +1,12 @@
 // The vertex stage that the forward and shadow passes share. A variant carries only the attributes that it uses.
 
-import package::common::frame::{frame, joint_rows};
+import package::common::frame::{frame, joint_rows, shape_rows};
 import package::common::material::{HAS_TRANSMISSION, material, transform_uv};
 import package::common::math::{largest, unit_or};
 import package::common::veil::apparent;
+
+// The vertex stage applies blend shapes before the skin.
+override MORPHS = false;
 
 struct Vertex {
     // The instance's matrix, by columns.
@@ -22,9 +25,11 @@ struct Vertex {
     @if(SEPARATE_UVS) @location(10) occlusion_uv: vec2f,
     @if(SEPARATE_UVS) @location(11) normal_uv: vec2f,
     @if(SEPARATE_UVS) @location(12) emission_uv: vec2f,
-    @if(SKINNED) @location(13) first_joint: u32,
+    // In `joint_rows`: the first joint, and the start and end of the list of shapes.
+    @if(SKINNED) @location(13) rows: vec3u,
     @if(SKINNED) @location(14) joints: vec4u,
     @if(SKINNED) @location(15) weights: vec4f,
+    @if(SKINNED) @builtin(vertex_index) index: u32,
 }
 
 struct Varyings {
@@ -43,14 +48,32 @@ struct Varyings {
     @if(GLASS) @location(10) thickness_m: f32,
 }
 
-fn read_joint(index: u32) -> mat3x4f {
-    // As `Instances::JOINTS_ACROSS`.
+fn read_rows(rows: texture_2d<f32>, index: u32) -> mat3x4f {
+    // As `Instances::ROWS_ACROSS`.
     let at = vec2u(3u * (index & 511u), index >> 9u);
-    return mat3x4f(
-        textureLoad(joint_rows, at, 0),
-        textureLoad(joint_rows, at + vec2u(1u, 0u), 0),
-        textureLoad(joint_rows, at + vec2u(2u, 0u), 0),
-    );
+    return mat3x4f(textureLoad(rows, at, 0), textureLoad(rows, at + vec2u(1u, 0u), 0), textureLoad(rows, at + vec2u(2u, 0u), 0));
+}
+
+fn read_joint(index: u32) -> mat3x4f {
+    return read_rows(joint_rows, index);
+}
+
+fn morphed(stored: Vertex) -> Vertex {
+    var out = stored;
+    @if(SKINNED) if MORPHS {
+        for (var entry = stored.rows.y; entry < stored.rows.z; entry++) {
+            let shape = read_joint(entry)[0];
+            let by = read_rows(shape_rows, u32(shape.y) + 512u * u32(shape.z) + stored.index) * shape.x;
+            out.position += by[0].xyz;
+            @if(NORMALS) {
+                out.normal += by[1].xyz;
+            }
+            @if(TANGENTS) {
+                out.tangent += by[2];
+            }
+        }
+    }
+    return out;
 }
 
 // Takes the mesh's space to the world's.
@@ -62,14 +85,15 @@ fn matrix_of(in: Vertex) -> mat4x3f {
         let given = max(in.weights, vec4f(0.0));
         let total = dot(given, vec4f(1.0));
         let shares = select(vec4f(1.0, 0.0, 0.0, 0.0), given / total, total > 0.0);
-        let at = in.first_joint + select(vec4u(0u), in.joints, given > vec4f(0.0));
+        let at = in.rows.x + select(vec4u(0u), in.joints, given > vec4f(0.0));
         let rows = read_joint(at.x) * shares.x + read_joint(at.y) * shares.y + read_joint(at.z) * shares.z
             + read_joint(at.w) * shares.w;
         return placed * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
     }
 }
 
-fn place_vertex(in: Vertex, clip_from_relative: mat4x4f) -> Varyings {
+fn place_vertex(stored: Vertex, clip_from_relative: mat4x4f) -> Varyings {
+    let in = morphed(stored);
     let world_from_mesh = matrix_of(in);
     let linear = mat3x3f(world_from_mesh[0], world_from_mesh[1], world_from_mesh[2]);
     let relative = linear * in.position + (world_from_mesh[3] - frame.eye);

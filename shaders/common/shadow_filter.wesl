@@ -30,14 +30,15 @@ fn lift(facing: f32) -> f32 {
     return 0.5 + 1.5 * sqrt(saturate(1.0 - facing * facing));
 }
 
+// Its weights add up to 12.
 fn tent(offsets: vec4f) -> vec4f {
     let away = abs(offsets);
-    return (saturate(3.0 - away) + 2.0 * saturate(2.0 - away) + saturate(1.0 - away)) / 12.0;
+    return saturate(3.0 - away) + 2.0 * saturate(2.0 - away) + saturate(1.0 - away);
 }
 
-// The blocked share of the tent among the four texels around `corner`.
+// The blocked weight of the tent among the four texels around `corner`.
 fn blocked(lookup: Lookup, corner: vec2f, is_sealed: bool) -> f32 {
-    let depths = textureGather(0, shadow_pages, point_sampler, corner / frame.shadow_page_side, lookup.page);
+    let depths = textureGather(0, shadow_pages, point_sampler, corner * (1.0 / frame.shadow_page_side), lookup.page);
     let middle = corner - lookup.at.xy;
     let across = middle.x + vec4f(-0.5, 0.5, 0.5, -0.5);
     let down = middle.y + vec4f(0.5, 0.5, -0.5, -0.5);
@@ -47,7 +48,7 @@ fn blocked(lookup: Lookup, corner: vec2f, is_sealed: bool) -> f32 {
     if !is_sealed {
         return share;
     }
-    let ahead = (depths - lookup.at.z) / lookup.depth_per_texel;
+    let ahead = (depths - lookup.at.z) * (1.0 / lookup.depth_per_texel);
     let gradient = vec2f(dot(ahead, vec4f(-0.5, 0.5, 0.5, -0.5)), dot(ahead, vec4f(0.5, 0.5, -0.5, -0.5)));
     let steepness = dot(gradient, gradient);
     let ahead_of_point = dot(ahead, vec4f(0.25)) - dot(gradient, middle);
@@ -70,5 +71,5 @@ fn filter_shadow(lookup: Lookup, is_sealed: bool) -> f32 {
     let share = blocked_row(lookup, corner - step, is_sealed) + blocked_row(lookup, corner, is_sealed)
         + blocked_row(lookup, corner + step, is_sealed);
     // Rounding must not leave a trace of light in full shadow.
-    return saturate(1.0 - share / select(0.9999, CORNER_SHARE, is_sealed));
+    return saturate(1.0 - share * (1.0 / (144.0 * select(0.9999, CORNER_SHARE, is_sealed))));
 }

@@ -2,7 +2,7 @@
 // buffer holds premultiplied light and, in alpha, how much of the background still shows. That way an opaque surface
 // has no alpha to store, and can spend it on coverage.
 
-import package::common::frame::{frame, pixel_m, toward_eye};
+import package::common::frame::{frame, pixel_m, sink, toward_eye};
 import package::common::lamps::{Receiver, shadow_normal};
 import package::common::material::{FADES, KEEPS_REFLECTIONS, Uvs, material, read_tangent_normal};
 import package::common::math::unit_or;
@@ -16,6 +16,9 @@ override HAS_SUN = false;
 override HAS_SHADOW = false;
 override HAS_LIGHTS = false;
 override DEBUG = false;
+// With MSAA, Mesa's software rasteriser never skips pixels that fail an early depth test, and then does not skip those that a
+// triangle misses either. A shader that may write to memory is tested late, which brings the second kind of skip back.
+override TESTS_DEPTH_LATE = false;
 
 // Just under the largest half float.
 const BRIGHTEST = 65000.0;
@@ -118,6 +121,11 @@ fn veiled(light: vec4f, relative: vec3f) -> vec4f {
 
 // The scene buffer's value for premultiplied `light`, on a surface whose base colour has `alpha`.
 fn pixel(light: vec4f, alpha: f32, relative: vec3f) -> vec4f {
+    if TESTS_DEPTH_LATE {
+        if relative.x > 3e38 {
+            sink = 1u;
+        }
+    }
     @if(GLASS) let color = min(light, vec4f(BRIGHTEST));
     @if(!GLASS) let color = min(veiled(light, relative), vec4f(BRIGHTEST));
     @if(SOFT_CUTOUT) {

@@ -85,7 +85,7 @@ fn khronos_neutral(color: vec3f) -> vec3f {
     const KNEE = 0.8 - F90;
     const DESATURATION = 0.15;
     let least = smallest(color);
-    let lowered = color - select(F90, least - square(least) / (4.0 * F90), least < 2.0 * F90);
+    let lowered = color - select(F90, least - square(least) * (0.25 / F90), least < 2.0 * F90);
     let peak = max(largest(lowered), KNEE);
     let compressed = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
     return mix(vec3f(compressed), lowered * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));

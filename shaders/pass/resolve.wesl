@@ -74,7 +74,7 @@ fn develop(sample: vec4f) -> vec4f {
     // A curve bends the colour of what covers the sample, not that colour thinned by its alpha. Light beyond the
     // alpha, such as a reflection on glass, counts as more cover where there is a background to add it to.
     let cover = max(max(sample.a, min(largest(sample.rgb), 1.0) * settings.background.a), 1e-6);
-    let color = max(sample.rgb, vec3f(0.0)) / cover;
+    let color = max(sample.rgb, vec3f(0.0)) * (1.0 / cover);
     @if(GAMMA) let shown = encode(saturate(tone_map(linear_from_srgb(color) * settings.exposure)));
     @if(!GAMMA) let shown = saturate(tone_map(color * settings.exposure));
     return vec4f(shown * cover, sample.a);
@@ -92,7 +92,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     @if(GAMMA) let background = settings.background;
     @if(!GAMMA) let background = vec4f(decode(settings.background.rgb), settings.background.a);
     let pixel = mean + background * (1.0 - mean.a);
-    let straight = pixel.rgb / max(pixel.a, 1e-6);
+    let straight = pixel.rgb * (1.0 / max(pixel.a, 1e-6));
     if RAW {
         @if(GAMMA) return vec4f(linear_from_srgb(straight) * max(pixel.a, 1e-6), pixel.a);
         @if(!GAMMA) return pixel;

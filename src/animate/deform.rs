@@ -28,12 +28,16 @@ impl Deformed {
     }
 }
 
+/// What one blend shape adds to each vertex's position, normal and tangent, in the form that a device reads.
+pub type ShapeDeltas = Shared<Vec<[Vec4; 3]>>;
+
 pub struct Deformer {
     source: Shared<Geometry>,
     smoothing: OnceLock<Smoothing>,
     /// For each shape that has no normals of its own, once it has been used.
     normal_deltas: Vec<OnceLock<Vec<(u32, Vec3)>>>,
     reach: OnceLock<Reach>,
+    shapes: Vec<OnceLock<ShapeDeltas>>,
 }
 
 /// Enough to bound a geometry in any pose without visiting its vertices.
@@ -64,7 +68,32 @@ impl Reach {
 impl Deformer {
     pub fn new(source: Shared<Geometry>) -> Self {
         let (smoothing, reach) = Default::default();
-        Self { normal_deltas: vec![OnceLock::new(); source.morph_targets.len()], smoothing, reach, source }
+        let count = source.morph_targets.len();
+        let (normal_deltas, shapes) = (vec![OnceLock::new(); count], vec![OnceLock::new(); count]);
+        Self { normal_deltas, shapes, smoothing, reach, source }
+    }
+
+    /// The shapes that move anything at these weights, by their index.
+    fn active(&self, weights: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+        let targets = self.source.morph_targets.iter().zip(weights).enumerate();
+        targets
+            .filter(|(_, (target, weight))| **weight != 0.0 && !target.deltas.is_empty())
+            .map(|(at, own)| (at, *own.1))
+    }
+
+    /// Those shapes and their weights, for a device to apply.
+    pub fn shapes(&self, weights: &[f32]) -> impl Iterator<Item = (ShapeDeltas, f32)> {
+        self.active(weights).map(|(shape, weight)| {
+            let spread = || {
+                let count = self.source.positions.len();
+                let (positions, normals) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
+                let mut own = Deformed { positions, normals, tangents: vec![Vec4::ZERO; count], mirrored: Vec::new() };
+                self.add_shape(&mut own, shape, 1.0);
+                let row = |at: usize| [own.positions[at].extend(0.0), own.normals[at].extend(0.0), own.tangents[at]];
+                Shared::new((0..count).map(row).collect())
+            };
+            (self.shapes[shape].get_or_init(spread).clone(), weight)
+        })
     }
 
     /// A box that holds the skinned vertices, loosely, and whether the skin mirrors them. `None` if it mirrors only some,
@@ -83,39 +112,40 @@ impl Deformer {
 
     /// Applies blend shapes and then the skin, if either moves anything. With `joints` the result is in world space.
     pub fn deform(&self, weights: &[f32], joints: Option<&[Affine3A]>) -> Option<Deformed> {
-        let source = &*self.source;
-        let targets = source.morph_targets.iter().zip(&self.normal_deltas).zip(weights);
-        let mut active =
-            targets.filter(|((target, _), weight)| **weight != 0.0 && !target.deltas.is_empty()).peekable();
+        let (source, mut active) = (&*self.source, self.active(weights).peekable());
         if active.peek().is_none() && joints.is_none() {
             return None;
         }
-        let (mut positions, mut normals, mut tangents) =
+        let (positions, normals, tangents) =
             (source.positions.clone(), source.normals.clone(), source.tangents.clone());
-        for ((target, recomputed), &weight) in active {
-            for delta in &target.deltas {
-                let vertex = delta.vertex as usize;
-                positions[vertex] += delta.position * weight;
-                normals.get_mut(vertex).into_iter().for_each(|normal| *normal += delta.normal * weight);
-                tangents.get_mut(vertex).into_iter().for_each(|t| *t += (delta.tangent * weight).extend(0.0));
-            }
-            if !target.has_normals && !normals.is_empty() && source.topology == Topology::Triangles {
-                let work_out = || self.smoothing.get_or_init(|| Smoothing::new(source)).normal_deltas(source, target);
-                recomputed
-                    .get_or_init(work_out)
-                    .iter()
-                    .for_each(|&(vertex, by)| normals[vertex as usize] += by * weight);
-            }
-        }
         let mut deformed = Deformed { positions, normals, tangents, mirrored: Vec::new() };
+        active.for_each(|(shape, weight)| self.add_shape(&mut deformed, shape, weight));
         joints.into_iter().for_each(|joints| skin(&mut deformed, source, joints));
         Some(deformed)
     }
+
+    fn add_shape(&self, Deformed { positions, normals, tangents, .. }: &mut Deformed, shape: usize, weight: f32) {
+        let (source, target) = (&*self.source, &self.source.morph_targets[shape]);
+        for delta in &target.deltas {
+            let vertex = delta.vertex as usize;
+            positions[vertex] += delta.position * weight;
+            normals.get_mut(vertex).into_iter().for_each(|normal| *normal += delta.normal * weight);
+            tangents.get_mut(vertex).into_iter().for_each(|t| *t += (delta.tangent * weight).extend(0.0));
+        }
+        if !target.has_normals && !source.normals.is_empty() && source.topology == Topology::Triangles {
+            let work_out = || self.smoothing.get_or_init(|| Smoothing::new(source)).normal_deltas(source, target);
+            let recomputed = self.normal_deltas[shape].get_or_init(work_out);
+            recomputed.iter().for_each(|&(vertex, by)| normals[vertex as usize] += by * weight);
+        }
+    }
 }
 
-/// Where a skin carries `positions`, which are a geometry's own or its morphed ones.
-pub fn skinned_positions(positions: &[Vec3], source: &Geometry, joints: &[Affine3A]) -> Vec<Vec3> {
-    let mut deformed = Deformed { positions: positions.to_vec(), ..Deformed::default() };
+/// Where a device puts a geometry's vertices.
+pub fn posed_positions(source: &Geometry, shapes: &[(ShapeDeltas, f32)], joints: &[Affine3A]) -> Vec<Vec3> {
+    let mut deformed = Deformed { positions: source.positions.clone(), ..Deformed::default() };
+    for (deltas, weight) in shapes {
+        deformed.positions.iter_mut().zip(deltas.iter()).for_each(|(own, [by, ..])| *own += by.truncate() * weight);
+    }
     skin(&mut deformed, source, joints);
     deformed.positions
 }

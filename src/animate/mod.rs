@@ -29,7 +29,7 @@ mod tree;
 use glam::Affine3A;
 
 pub use self::animator::{Animator, Surroundings, TICK_S};
-pub use self::deform::{Deformed, Deformer, skinned_positions};
+pub use self::deform::{Deformed, Deformer, ShapeDeltas, posed_positions};
 pub use self::eyes::{EyeField, EyeSettings, FaceCopy, GameEvent, Head, Look, OfferedFace, offer_heads};
 pub use self::face::Face;
 pub use self::motion::{BuiltIn, Motion};

@@ -23,8 +23,10 @@ pub struct Atlas {
     pub sharp_size: [u32; 2],
     /// The mean of the irradiance level's first and last rows.
     pub polar_irradiance: glam::Vec3,
-    /// Rows of RGBA.
-    pub texels: Vec<[f16; 4]>,
+    /// Whether a texel is one number, and not RGBA. That is a quarter of the memory, and faster to read.
+    pub is_grey: bool,
+    /// Row by row.
+    pub texels: Vec<f16>,
 }
 
 /// The widths of levels 1 to 7.
@@ -50,11 +52,13 @@ impl Atlas {
         let size = [strip[0].max(sharp.width + 2), strip[1] + sharp.height + 2];
         let irradiance = &filtered[IRRADIANCE_LEVEL - 1];
         let poles = [0, irradiance.height - 1].into_iter().flat_map(|y| irradiance.row(y));
+        let is_grey = sharp.texels.iter().all(|texel| texel.x == texel.y && texel.y == texel.z);
         let mut atlas = Self {
+            is_grey,
             polar_irradiance: (poles.sum::<glam::Vec3A>() / (2 * irradiance.width) as f32).into(),
             size: size.map(|side| side as u32),
             sharp_size: [sharp.width as u32, sharp.height as u32],
-            texels: bytemuck::zeroed_vec(size[0] * size[1]),
+            texels: bytemuck::zeroed_vec(size[0] * size[1] * if is_grey { 1 } else { 4 }),
         };
         let mut left = 0;
         for level in filtered {
@@ -66,11 +70,12 @@ impl Atlas {
     }
 
     fn place(&mut self, level: &Panorama, left: usize, top: usize) {
-        let rows = self.texels.chunks_mut(self.size[0] as usize).skip(top);
+        let lanes = if self.is_grey { 1 } else { 4 };
+        let rows = self.texels.chunks_mut(lanes * self.size[0] as usize).skip(top);
         for (y, row) in (-1..=level.height as isize).zip(rows) {
             let texel = |x| level.wrapped(x, y).min(glam::Vec3A::splat(f16::MAX.into())).extend(1.0).to_array();
-            let texels: Vec<_> = (-1..=level.width as isize).map(texel).collect();
-            row[left..][..texels.len()].as_flattened_mut().convert_from_f32_slice(texels.as_flattened());
+            let values = Vec::from_iter((-1..=level.width as isize).flat_map(|x| texel(x).into_iter().take(lanes)));
+            row[lanes * left..][..values.len()].convert_from_f32_slice(&values);
         }
     }
 }

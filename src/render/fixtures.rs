@@ -1,6 +1,6 @@
 //! The bind group layouts, samplers and small textures that every frame uses.
 
-use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
+use wgpu::{BindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use super::gpu::{Gpu, TextureShape};
 use crate::profile::Slot;
@@ -23,22 +23,20 @@ pub struct Fixtures {
     /// Fill the bindings that a variant never reads.
     pub blank: wgpu::TextureView,
     pub blank_pages: wgpu::TextureView,
+    pub sink: wgpu::Buffer,
     pub bilinear: wgpu::Sampler,
     pub nearest: wgpu::Sampler,
 }
 
 impl Fixtures {
     pub fn new(gpu: &Gpu) -> Self {
-        const JOINTS: u32 = 9;
+        const JOINTS_AND_SHAPES: [u32; 2] = [9, 10];
         const OUTLINE_WIDTH: [u32; 2] = [11, 12];
-        // Vertex stages read only the uniforms, which are always first, and the bindings in `of_vertices`.
-        let layout = |label, types: &[BindingType], of_vertices: &[u32]| {
+        // Both stages read the uniforms, which are always first. The fragment stage alone reads the rest, but for `others`.
+        let layout = |label, types: &[BindingType], others: &[(u32, ShaderStages)]| {
             let entry = |(binding, &ty)| {
-                let visibility = if binding == 0 || of_vertices.contains(&binding) {
-                    wgpu::ShaderStages::VERTEX_FRAGMENT
-                } else {
-                    wgpu::ShaderStages::FRAGMENT
-                };
+                let usual = if binding == 0 { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };
+                let visibility = others.iter().find(|own| own.0 == binding).map_or(usual, |own| own.1);
                 wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
             };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
@@ -53,6 +51,7 @@ impl Fixtures {
         };
         let (uniform, storage) =
             (buffer(wgpu::BufferBindingType::Uniform), buffer(wgpu::BufferBindingType::Storage { read_only: true }));
+        let sink = buffer(wgpu::BufferBindingType::Storage { read_only: false });
         let (color, filter) = (
             texture(TextureSampleType::Float { filterable: true }, false),
             BindingType::Sampler(SamplerBindingType::Filtering),
@@ -75,14 +74,27 @@ impl Fixtures {
         Self {
             frame_layout: layout(
                 "frame",
-                &[uniform, storage, color, color, filter, pages, nearest, color, storage, scene(false)],
-                &[JOINTS],
+                &[
+                    uniform,
+                    storage,
+                    color,
+                    color,
+                    filter,
+                    pages,
+                    nearest,
+                    color,
+                    storage,
+                    scene(false),
+                    scene(false),
+                    sink,
+                ],
+                &JOINTS_AND_SHAPES.map(|binding| (binding, ShaderStages::VERTEX)),
             ),
             pool_layout: layout("pool", &[uniform, color, scene(false), color], &[]),
             material_layout: layout(
                 "material",
                 &[&[uniform][..], [[color, filter]; Slot::BINDINGS].as_flattened()].concat(),
-                &OUTLINE_WIDTH,
+                &OUTLINE_WIDTH.map(|binding| (binding, ShaderStages::VERTEX_FRAGMENT)),
             ),
             resolve_layouts: [scene(false), samples].map(|scene| layout("resolve", &[uniform, scene], &[])),
             fgd_table: gpu.filled_texture(
@@ -92,6 +104,7 @@ impl Fixtures {
             ),
             blank: gpu.filled_texture("blank", pixel(wgpu::TextureFormat::Rgba8Unorm), &[255; 4]),
             blank_pages: gpu.texture("blank pages", TextureShape::pages(1, 1), wgpu::TextureUsages::RENDER_ATTACHMENT),
+            sink: gpu.buffer("sink", 4, wgpu::BufferUsages::STORAGE),
             nearest: gpu.device.create_sampler(&wgpu::SamplerDescriptor::default()),
             bilinear: gpu.device.create_sampler(&bilinear),
         }

@@ -67,6 +67,11 @@ impl Gpu {
         self.adapter.get_info().backend != wgpu::Backend::Gl
     }
 
+    /// Whether it is Mesa's software rasteriser, through either backend.
+    pub(super) fn is_llvmpipe(&self) -> bool {
+        self.adapter.get_info().name.contains("llvmpipe")
+    }
+
     /// Fails if the device has reported an error.
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(self.failure(fault)))
@@ -109,9 +114,11 @@ impl Gpu {
 
     pub(super) fn texture(&self, label: &str, shape: TextureShape, usage: wgpu::TextureUsages) -> wgpu::TextureView {
         let TextureShape { size: [width, height], format, levels, samples, layers } = shape;
+        // OpenGL takes one layer for no array, and six for a cube. A layer that is not in the view is never touched.
+        let stored = layers.map_or(1, |count| count + u32::from(count == 1 || count.is_multiple_of(6)));
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: stored },
             mip_level_count: levels,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
@@ -123,7 +130,8 @@ impl Gpu {
             },
             view_formats: &[],
         });
-        texture.create_view(&Default::default())
+        let dimension = layers.map(|_| wgpu::TextureViewDimension::D2Array);
+        texture.create_view(&wgpu::TextureViewDescriptor { dimension, array_layer_count: layers, ..Default::default() })
     }
 
     /// A texture of one level holding `texels`.
@@ -139,7 +147,7 @@ impl Gpu {
 
     /// A large level goes in bands, each waited for, so that one piece of staging memory serves them all.
     pub(super) fn write_level(&self, texture: &wgpu::Texture, mip_level: u32, texels: &[u8]) -> Result<()> {
-        const BAND_BYTES: usize = 2 << 20;
+        const BAND_BYTES: usize = 1 << 20;
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
         let row_bytes = texels.len() / size.height as usize;
         let (rows, layout) = (
@@ -191,18 +199,18 @@ pub(super) struct TextureShape {
     pub format: wgpu::TextureFormat,
     pub levels: u32,
     pub samples: u32,
-    pub layers: u32,
+    /// How many, if it is an array.
+    pub layers: Option<u32>,
 }
 
 impl TextureShape {
     pub fn new(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
-        Self { size, format, levels: 1, samples: 1, layers: 1 }
+        Self { size, format, levels: 1, samples: 1, layers: None }
     }
 
-    /// An array of at least `count` shadow maps. OpenGL takes one layer for no array, and six for a cube.
+    /// An array of shadow maps.
     pub fn pages(side: u32, count: u32) -> Self {
-        let layers = count + u32::from(count == 1 || count.is_multiple_of(6));
-        Self { layers, ..Self::new([side; 2], super::fixtures::DEPTH_FORMAT) }
+        Self { layers: Some(count), ..Self::new([side; 2], super::fixtures::DEPTH_FORMAT) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! How vertices and instances are laid out for `shaders/common/mesh.wesl`.
 
-use std::collections::HashMap;
-
 use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
 use glam::{Mat4, Vec3, Vec4};
-use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4, Uint32};
+use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4, Uint32x3};
 
 use super::shader::Interface;
+use crate::animate::ShapeDeltas;
 use crate::scene::{Geometry, Influence};
 use crate::stage::{Joints, Run};
 
@@ -51,7 +51,7 @@ impl VertexLayout {
 
         let columns = (0..4)
             .map(|column| attribute(column, if column < 3 { Float32x3 } else { Float32x4 }, 12 * u64::from(column)))
-            .chain(interface.contains(Interface::SKINNED).then(|| attribute(13, Uint32, 52)))
+            .chain(interface.contains(Interface::SKINNED).then(|| attribute(13, Uint32x3, 52)))
             .collect();
         let instances = Stream {
             stride: size_of::<Instance>() as u64,
@@ -82,20 +82,51 @@ pub struct Instance {
     world_from_mesh: [f32; 12],
     thickness_m: f32,
     first_joint: u32,
+    /// Where its list of blend shapes starts and ends among the joints.
+    shapes: [u32; 2],
 }
 
 /// All that one frame draws, in all its views.
 #[derive(Default)]
 pub struct Instances {
     pub list: Vec<Instance>,
-    /// The three rows of each matrix.
-    pub joints: Vec<[Vec4; 3]>,
+    /// The three rows of each matrix. An entry of a list of shapes holds a weight, and where that shape's deltas start.
+    pub joints: Vec<Row>,
     first_joints: HashMap<Joints, u32>,
+    pub shapes: ShapeRows,
+}
+
+pub type Row = [Vec4; 3];
+
+/// The deltas of every blend shape that a vertex stage has applied, end to end. They last from frame to frame.
+#[derive(Clone, Default)]
+pub struct ShapeRows {
+    pub starts: HashMap<ShapeDeltas, usize>,
+    pub count: usize,
+}
+
+impl ShapeRows {
+    fn start_of(&mut self, deltas: &ShapeDeltas) -> usize {
+        *self.starts.entry(deltas.clone()).or_insert_with(|| {
+            self.count += deltas.len();
+            self.count - deltas.len()
+        })
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        let mut rows = vec![Row::default(); self.count];
+        self.starts.iter().for_each(|(deltas, &start)| rows[start..][..deltas.len()].copy_from_slice(deltas));
+        rows
+    }
 }
 
 impl Instances {
-    /// In each row of their texture.
-    pub const JOINTS_ACROSS: usize = 512;
+    /// In each line of their texture.
+    pub const ROWS_ACROSS: usize = 512;
+
+    pub fn new(shapes: ShapeRows) -> Self {
+        Self { shapes, ..Self::default() }
+    }
 
     pub fn add(&mut self, Run { batch, placements, .. }: &Run<'_>) {
         let first_joint = batch.item.joints.as_ref().map_or(0, |joints| {
@@ -105,10 +136,18 @@ impl Instances {
                 (self.joints.len() - joints.len()) as u32
             })
         });
+        let first_shape = self.joints.len() as u32;
+        for (deltas, weight) in batch.item.shapes.iter().flat_map(|own| own.iter()) {
+            // In two parts, since a float holds only 24 bits.
+            let start = self.shapes.start_of(deltas);
+            let entry = Vec4::new(*weight, (start % Self::ROWS_ACROSS) as f32, (start / Self::ROWS_ACROSS) as f32, 0.0);
+            self.joints.push([entry; 3]);
+        }
+        let shapes = [first_shape, self.joints.len() as u32];
         self.list.extend(placements.iter().map(|own| {
             let axes = [0, 1, 2].map(|axis| own.world_from_mesh.matrix3.col(axis).length());
             let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();
-            Instance { world_from_mesh: own.world_from_mesh.to_cols_array(), thickness_m, first_joint }
+            Instance { world_from_mesh: own.world_from_mesh.to_cols_array(), thickness_m, first_joint, shapes }
         }));
     }
 }

@@ -1,8 +1,7 @@
 //! Each material's surface in each profile, and its bind group.
 
-use std::collections::{HashMap, HashSet};
-
 use bytemuck::{Pod, Zeroable};
+use foldhash::{HashMap, HashSet};
 use glam::{Vec3, Vec4};
 use wgpu::BindingResource;
 

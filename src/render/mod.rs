@@ -12,6 +12,7 @@ mod pipelines;
 mod plan;
 mod refraction;
 mod shader;
+mod specialize;
 mod tables;
 mod targets;
 mod textures;
@@ -232,7 +233,7 @@ impl Renderer {
             self.textures.keep_only(&stage.asset.scene);
         }
         self.materials.keep_only(&stage.posed);
-        let mut needs = Needs::default();
+        let mut needs = Needs { instances: self.geometry.start_instances(), ..Needs::default() };
         let plan = |&panel: &crate::stage::Panel| {
             let (profile, lighting) = (panel.profile, plan::lighting(frame, panel.profile));
             Planner { frame, profile, output, lighting, materials: &mut self.materials, needs: &mut needs }
@@ -242,6 +243,7 @@ impl Renderer {
         let (uploaded, resident) = rayon::join(
             || self.textures.prepare(&self.gpu, self.materials.unbound_maps().map(|map| &map.recipe)),
             || {
+                self.pipelines.link(needs.pipelines.iter());
                 let gpu = self.gpu.wait()?;
                 let resident = Resident::new(gpu, frame, self.resident.take());
                 self.geometry.prepare(gpu, &needs.vertices, std::mem::take(&mut needs.instances))?;
@@ -264,7 +266,9 @@ impl Resident {
         let environment = &frame.stage.environment;
         let atlas = atlas.filter(|(uploaded, _)| uploaded == environment).unwrap_or_else(|| {
             let view = environment.atlas.as_ref().map(|atlas| {
-                let shape = TextureShape::new(atlas.size, wgpu::TextureFormat::Rgba16Float);
+                let format =
+                    if atlas.is_grey { wgpu::TextureFormat::R16Float } else { wgpu::TextureFormat::Rgba16Float };
+                let shape = TextureShape::new(atlas.size, format);
                 gpu.filled_texture("environment", shape, bytemuck::cast_slice(&atlas.texels))
             });
             (environment.clone(), view)

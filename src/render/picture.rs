@@ -46,10 +46,11 @@ fn read_sheet<'a>(
     texel_bytes: usize,
     mut rows: impl Iterator<Item = &'a mut [u8]>,
 ) -> Result<()> {
-    const BAND_BYTES: u64 = 64 << 20;
+    const BAND_BYTES: u64 = 1 << 20;
     let row_bytes = texture.width() as usize * texel_bytes;
     let padded_bytes = (row_bytes as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let band_rows = (BAND_BYTES.min(gpu.device.limits().max_buffer_size) as u32 / padded_bytes).min(texture.height());
+    let band_rows =
+        (BAND_BYTES.min(gpu.device.limits().max_buffer_size) as u32 / padded_bytes).clamp(1, texture.height());
     let buffer = gpu.buffer("readback", (padded_bytes * band_rows).into(), wgpu::BufferUsages::MAP_READ);
     for top in (0..texture.height()).step_by(band_rows as usize) {
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_bytes), ..Default::default() };

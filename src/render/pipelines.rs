@@ -1,13 +1,15 @@
 //! Render pipelines, built when a frame first needs them.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::fixtures::Fixtures;
 use super::gpu::Gpu;
 use super::layout::VertexLayout;
-use super::shader::{Interface, Program, Switches, Variant, constants};
+use super::shader::{Interface, Program, Switches, Variant};
+use super::specialize::Template;
 
 /// Everything that tells one pipeline from another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,42 +41,35 @@ impl PipelineKey {
     }
 }
 
-struct Module {
-    wgsl: String,
-    compiled: wgpu::ShaderModule,
-}
-
 #[derive(Default)]
 pub struct Pipelines {
-    modules: HashMap<Variant, Module>,
+    templates: HashMap<Variant, Template>,
     built: HashMap<PipelineKey, wgpu::RenderPipeline>,
     /// Those built before the last sweep that nothing has needed since.
     idle: HashSet<PipelineKey>,
 }
 
 impl Pipelines {
+    /// Does as much of [`Self::prepare`] as needs no device.
+    pub fn link<'a>(&mut self, keys: impl Iterator<Item = &'a PipelineKey>) {
+        let variants: HashSet<_> =
+            keys.map(|key| key.variant).filter(|own| !self.templates.contains_key(own)).collect();
+        self.templates.par_extend(Vec::from_iter(variants).into_par_iter().map(|own| (own, Template::new(own))));
+    }
+
     /// Builds those of `keys` that are new, on all cores.
     pub fn prepare<'a>(&mut self, gpu: &Gpu, fixtures: &Fixtures, keys: impl Iterator<Item = &'a PipelineKey>) {
         let keys = keys.inspect(|key| _ = self.idle.remove(key));
-        let missing: HashSet<_> = keys.filter(|key| !self.built.contains_key(key)).collect();
-        let variants: HashSet<_> =
-            missing.iter().map(|key| key.variant).filter(|v| !self.modules.contains_key(v)).collect();
-        self.modules.par_extend(variants.into_par_iter().map(|variant| {
-            let wgsl = variant.wgsl();
-            let source = wgpu::ShaderSource::Wgsl(wgsl.as_str().into());
-            let compiled = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-            (variant, Module { wgsl, compiled })
-        }));
-        let modules = &self.modules;
-        self.built.par_extend(
-            missing.into_par_iter().map(|key| (key.clone(), build(gpu, fixtures, key, &modules[&key.variant]))),
-        );
+        let missing = Vec::from_iter(keys.filter(|key| !self.built.contains_key(key)));
+        self.link(missing.iter().copied());
+        let build = |key: &PipelineKey| (key.clone(), build(gpu, fixtures, key, &self.templates[&key.variant]));
+        self.built.par_extend(missing.into_par_iter().map(build));
     }
 
     /// Frees those that nothing has needed since the last sweep. A software driver holds megabytes for each.
     pub fn sweep(&mut self) {
         self.built.retain(|key, _| !self.idle.contains(key));
-        self.modules.retain(|variant, _| self.built.keys().any(|key| key.variant == *variant));
+        self.templates.retain(|variant, _| self.built.keys().any(|key| key.variant == *variant));
         self.idle = self.built.keys().cloned().collect();
     }
 
@@ -87,7 +82,7 @@ impl Pipelines {
     }
 }
 
-fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> wgpu::RenderPipeline {
+fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, template: &Template) -> wgpu::RenderPipeline {
     let Variant { program, interface, .. } = key.variant;
     let bind_group_layouts = &match program {
         Program::Shadow | Program::Forward | Program::Toon => {
@@ -102,16 +97,22 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
         gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
     let streams = key.vertices.map(|layout| layout.streams(interface)).unwrap_or_default();
     let buffers: Vec<_> = streams.iter().map(|stream| Some(stream.layout())).collect();
-    let constants = constants(&module.wgsl, key.switches);
-    let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+    let mut switches = key.switches;
+    switches.set(Switches::TESTS_DEPTH_LATE, key.samples > 1 && gpu.is_llvmpipe());
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(template.specialized(switches)));
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
+    // SAFETY: the shaders are our own, and every loop in them counts to a bound.
+    let module = unsafe {
+        gpu.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: None, source }, checks)
+    };
     let targets = [key.color.clone()];
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(&format!("{program:?}")),
         layout: Some(&layout),
         vertex: wgpu::VertexState {
-            module: &module.compiled,
+            module: &module,
             entry_point: Some("vertex"),
-            compilation_options: compilation_options.clone(),
+            compilation_options: Default::default(),
             buffers: &buffers,
         },
         primitive: key.primitive,
@@ -122,9 +123,9 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, module: &Module) -> 
             alpha_to_coverage_enabled: interface.contains(Interface::SOFT_CUTOUT),
         },
         fragment: key.has_fragment_stage.then_some(wgpu::FragmentState {
-            module: &module.compiled,
+            module: &module,
             entry_point: Some("fragment"),
-            compilation_options,
+            compilation_options: Default::default(),
             targets: &targets[..usize::from(key.color.is_some())],
         }),
         multiview_mask: None,

@@ -1,7 +1,8 @@
 //! What a frame will draw, worked out before the device is needed.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::Output;
 use super::geometry::Vertices;
@@ -150,8 +151,10 @@ impl<'a> Planner<'a, '_> {
         self.needs.vertices.insert(vertices.clone());
         let (instances, material) =
             (first..self.needs.instances.list.len() as u32, (item.material.clone(), self.profile));
+        let morphs = item.geometry.morph_targets.iter().any(|target| !target.deltas.is_empty());
         let draw = |mut pipeline: PipelineKey| {
             pipeline.variant.interface.set(Interface::SKINNED, item.joints.is_some());
+            pipeline.switches.set(Switches::MORPHS, item.joints.is_some() && morphs);
             self.needs.pipelines.insert(pipeline.clone());
             MeshDraw { pipeline, material: material.clone(), vertices: vertices.clone(), instances: instances.clone() }
         };
@@ -159,11 +162,11 @@ impl<'a> Planner<'a, '_> {
     }
 }
 
-/// Gathers the runs that differ only in their joints, since one call draws those. The groups keep the order of their first.
+/// Gathers the runs that differ only in their joints and shapes, since one call draws those. The groups keep the order of their first.
 pub fn group_alike<'r, 'a>(runs: &'r [Run<'a>]) -> Vec<Vec<&'r Run<'a>>> {
     let (mut groups, mut known) = (Vec::<Vec<_>>::new(), HashMap::new());
     for run @ Run { batch: Batch { item, mirrored, .. }, .. } in runs {
-        let likeness = item.joints.as_ref().map(|_| (&item.geometry, &item.deformed, &item.material, mirrored));
+        let likeness = item.joints.as_ref().map(|_| (&item.geometry, &item.material, mirrored));
         let group = likeness.map_or(groups.len(), |own| *known.entry(own).or_insert(groups.len()));
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(run);
@@ -181,6 +184,7 @@ pub fn lighting(frame: &Frame<'_>, profile: Profile) -> Switches {
     let is_map = frame.stage.asset.scene.map.is_some();
     let switches = [
         (Switches::HAS_PANORAMA, environment.atlas.is_some()),
+        (Switches::GREY_PANORAMA, environment.atlas.as_ref().is_some_and(|atlas| atlas.is_grey)),
         (Switches::FLAT_AMBIENT, environment.atlas.is_some() && environment.is_flat),
         (Switches::HAS_SUN, frame.sun.is_some()),
         (Switches::HAS_SHADOW, frame.shadows.sun.is_some() || is_map && sun_casts),

@@ -29,7 +29,7 @@ bitflags::bitflags! {
         const SKINNED = 1 << 12;
     }
 
-    /// The `override` switches, which the driver folds away. Pipelines that differ only in these share a module.
+    /// The `override` switches. Pipelines that differ only in these are made from one linked module.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Switches: u64 {
         const HAS_BASE_MAP = 1;
@@ -85,6 +85,9 @@ bitflags::bitflags! {
         const HAS_COAT_NORMAL_MAP = 1 << 50;
         const HAS_SHEEN = 1 << 51;
         const HAS_SHEEN_MAP = 1 << 52;
+        const TESTS_DEPTH_LATE = 1 << 53;
+        const GREY_PANORAMA = 1 << 54;
+        const MORPHS = 1 << 55;
     }
 }
 
@@ -139,12 +142,6 @@ fn link(source: &str, profile: Profile, interface: Interface) -> Result<String, 
     linked.map(|linked| linked.to_string()).map_err(|error| error.to_string())
 }
 
-/// The constants to give a pipeline. Linking drops the switches that a module never reads, and wgpu refuses those.
-pub fn constants(wgsl: &str, switches: Switches) -> Vec<(&'static str, f64)> {
-    let declared = switches.iter_names().filter(|(name, _)| wgsl.contains(&format!("override {name} ")));
-    declared.map(|(name, _)| (name, 1.0)).collect()
-}
-
 struct Files<'a> {
     main: &'a str,
     profile: Profile,
@@ -166,9 +163,9 @@ impl Resolver for Files<'_> {
 #[cfg(test)]
 mod tests {
     use rayon::prelude::*;
-    use wgpu::naga;
 
     use super::*;
+    use crate::render::specialize::{Template, validate};
 
     /// Every interface that `program` can be asked for.
     fn interfaces(program: Program) -> Vec<Interface> {
@@ -227,23 +224,12 @@ mod tests {
             .collect();
         assert_eq!(variants.len(), 5 * (8 + 126 + 2 + 1 + 1 + 1 + 1 + 1 + 3) + 61);
 
-        let validate = |variant: &Variant| {
-            let wgsl = variant.wgsl();
-            let module = naga::front::wgsl::parse_str(&wgsl)
-                .unwrap_or_else(|e| panic!("{variant:?}: {}", e.emit_to_string(&wgsl)));
-            let info =
-                naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default())
-                    .validate(&module)
-                    .unwrap_or_else(|error| panic!("{variant:?}: {}", error.emit_to_string(&wgsl)));
-            let set = constants(&wgsl, Switches::all());
-            // naga validates again once the switches are folded in, and that can fail on its own.
-            for constants in [&set[..], &[]] {
-                let constants = constants.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect();
-                naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)
-                    .unwrap_or_else(|error| panic!("{variant:?}: {error:?}"));
+        let validate = |&variant: &Variant| {
+            let template = Template::new(variant);
+            for switches in [Switches::all(), Switches::empty()] {
+                validate(&template.specialized(switches)).unwrap_or_else(|error| panic!("{variant:?}: {error}"));
             }
-            assert_eq!(set.len(), module.overrides.len(), "{variant:?} has an override that is not a switch");
-            set.into_iter().filter_map(|(name, _)| Switches::from_name(name)).collect::<Switches>()
+            template.switches()
         };
         assert_eq!(variants.par_iter().map(validate).reduce(Switches::empty, Switches::union), Switches::all());
     }

@@ -136,11 +136,12 @@ pub fn is_black(recipe: &Recipe) -> bool {
     }
 }
 
-fn upload(gpu: &Gpu, full_size: Level, has_mipmaps: bool) -> Result<wgpu::TextureView> {
+fn upload(gpu: &Gpu, mut level: Level, has_mipmaps: bool) -> Result<wgpu::TextureView> {
     let most = gpu.device.limits().max_texture_dimension_2d;
-    let levels = std::iter::successors(Some(full_size), Level::halved);
-    let mut levels = levels.skip_while(|level| level.size.iter().any(|&side| side > most)).peekable();
-    let Level { size, lanes, encoding, .. } = *levels.peek().expect("the last level is one texel");
+    while level.size.iter().any(|&side| side > most) {
+        level = level.halved();
+    }
+    let Level { size, lanes, encoding, .. } = level;
     let format = match (lanes, encoding) {
         (1, _) => wgpu::TextureFormat::R8Unorm,
         (2, _) => wgpu::TextureFormat::Rg8Unorm,
@@ -153,6 +154,9 @@ fn upload(gpu: &Gpu, full_size: Level, has_mipmaps: bool) -> Result<wgpu::Textur
         TextureShape { levels: count, ..TextureShape::new(size, format) },
         wgpu::TextureUsages::COPY_DST,
     );
-    (0..count).zip(levels).try_for_each(|(index, level)| gpu.write_level(view.texture(), index, &level.bytes))?;
-    Ok(view)
+    for index in 0..count - 1 {
+        let (written, half) = rayon::join(|| gpu.write_level(view.texture(), index, &level.bytes), || level.halved());
+        level = written.map(|()| half)?;
+    }
+    gpu.write_level(view.texture(), count - 1, &level.bytes).map(|()| view)
 }

@@ -27,7 +27,8 @@ pub struct FrameUniforms {
     sun_color: Vec3,
     white: f32,
     ground_corners: [Vec2; 2],
-    atlas_sizes: [Vec2; 2],
+    sharp_size: Vec2,
+    padding: Vec2,
     depth_span_m: Vec2,
     ground_height: f32,
     rows: f32,
@@ -140,7 +141,7 @@ impl FrameUniforms {
             ..Self::of_depth(&view.frustum)
         };
         if let Some(atlas) = &environment.atlas {
-            uniforms.atlas_sizes = [atlas.size, atlas.sharp_size].map(|size| glam::UVec2::from(size).as_vec2());
+            uniforms.sharp_size = glam::UVec2::from(atlas.sharp_size).as_vec2();
         }
         if let Some(sun) = frame.sun {
             (uniforms.to_sun, uniforms.sun_color) = (sun.back, profile.light(&sun.light).color);

@@ -1,6 +1,6 @@
 //! The ways that a scene is looked at within one picture: its tiles, and through and in each pool.
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec3A};
 
 use crate::scene::{Bounds, Outline};
 use crate::shot::Background;
@@ -55,13 +55,24 @@ impl Tile {
         }
         let bounds = posed.bounds.union(frame.ground.unwrap_or(Bounds::EMPTY));
         let (nearest, farthest) = viewpoint.depth_span(bounds);
-        let bounds = bounds.grown(outline_m + 2.0 * outline_rows * viewpoint.half_extent(farthest).y);
-        (nearest > 0.0 && viewpoint.depth_span(bounds).0 > viewpoint.near_m).then_some(())?;
-        let (corner, size) = View::new(viewpoint, panel, Vec2::ZERO, panel).pixels_of(bounds, 4.0)?;
+        let outline_m = outline_m + 2.0 * outline_rows * viewpoint.half_extent(farthest).y;
+        (nearest - outline_m > viewpoint.near_m.max(0.0)).then_some(())?;
+        let view = View::new(viewpoint, panel, Vec2::ZERO, panel);
+        let (mut least, mut most) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        let mut include = |point: Vec3| {
+            let clip = view.uncut.project_point3a((point - viewpoint.eye).into());
+            (least, most) = (least.min(clip), most.max(clip));
+        };
+        frame.ground.iter().flat_map(|ground| ground.corners()).for_each(&mut include);
+        posed.quick_outline(include);
+        // An outline that reaches towards the eye moves outwards too.
+        let [close, far] = [nearest - outline_m, nearest].map(|depth| viewpoint.half_extent(depth));
+        let reach = ((far + outline_m) / close - 1.0).extend(0.0);
+        let seen = Bounds { min: Vec3::from(least) - reach, max: Vec3::from(most) + reach };
+        let (corner, size) = view.pixels_around(seen.intersection(Bounds::around([Vec3::ONE, Vec3::NEG_ONE])), 4.0)?;
         // An even corner keeps the quads over which derivatives are taken.
-        let size = size.min(panel);
-        let corner = corner.as_uvec2().min(panel - size) & !1;
-        Some((corner, (size + 1).min(panel - corner)))
+        let corner = corner.as_uvec2().min(panel.saturating_sub(size) + 1) & !1;
+        Some((corner, size.min(panel - corner)))
     }
 }
 
@@ -103,9 +114,14 @@ impl<'a> View<'a> {
 
     /// The corner and size, in its own pixels, of what it sees of `bounds`, grown by `margin` on each side.
     pub fn pixels_of(&self, bounds: Bounds, margin: f32) -> Option<(Vec2, UVec2)> {
+        self.pixels_around(self.frustum.project(bounds), margin)
+    }
+
+    /// `seen` is in clip space.
+    fn pixels_around(&self, seen: Bounds, margin: f32) -> Option<(Vec2, UVec2)> {
         /// Sizes come in steps, so that their textures last from frame to frame.
         const STEP: u32 = 64;
-        let seen = Some(self.frustum.project(bounds)).filter(|seen| !seen.is_empty())?;
+        (!seen.is_empty()).then_some(())?;
         let pixel = |x: f32, y: f32| (Vec2::new(x, -y) + 1.0) / 2.0 * self.size.as_vec2();
         let corner = (pixel(seen.min.x, seen.max.y) - margin).floor();
         let size = (pixel(seen.max.x, seen.min.y) + margin - corner).ceil().as_uvec2();

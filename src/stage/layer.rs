@@ -1,14 +1,14 @@
 //! Things to draw, with a spatial index. A layer never changes, so whatever is derived from one can be kept.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
+use rstar::{AABB, RStarInsertionStrategy, RTree, RTreeObject, RTreeParams, SelectionFunction};
 
 use super::{Frustum, Pool};
-use crate::animate::{Deformed, skinned_positions};
+use crate::animate::{Deformed, ShapeDeltas, posed_positions};
 use crate::scene::{Bounds, Geometry, Material, Shared};
 
 /// Past this, squared distances overflow 32-bit floats.
@@ -25,11 +25,23 @@ pub struct Layer {
     /// Whether it holds what has been seen to move, and so will soon be replaced.
     pub moves: bool,
     pub has_moving_surfaces: bool,
-    index: RTree<Entry>,
+    index: RTree<Entry, WideNodes>,
+}
+
+/// One node holds all of an avatar, whose index is made anew for every frame.
+struct WideNodes;
+
+impl RTreeParams for WideNodes {
+    const MIN_SIZE: usize = 4;
+    const MAX_SIZE: usize = 16;
+    const REINSERTION_COUNT: usize = 2;
+    type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
 /// For each joint of a skin, the matrix that carries a vertex into the world.
 pub type Joints = Shared<Vec<Affine3A>>;
+
+pub type Shapes = Shared<Vec<(ShapeDeltas, f32)>>;
 
 /// A geometry in one pose and one material.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -40,6 +52,8 @@ pub struct Item {
     /// A skin that is still to be applied. A map's avatars leave that to the device, which can then draw a mesh for all of
     /// them at once.
     pub joints: Option<Joints>,
+    /// The blend shapes that go before that skin, and their weights. `None` if there are none.
+    pub shapes: Option<Shapes>,
     /// Those joints turn it inside out.
     pub is_mirrored: bool,
     pub material: Shared<Material>,
@@ -93,9 +107,12 @@ pub struct Run<'a> {
 
 impl Batch {
     pub fn positions(&self) -> &[Vec3] {
-        let Item { geometry, deformed, joints, .. } = &self.item;
-        let own = deformed.as_ref().map_or(&geometry.positions, |deformed| &deformed.positions);
-        joints.as_ref().map_or(own, |joints| self.skinned.get_or_init(|| skinned_positions(own, geometry, joints)))
+        let Item { geometry, deformed, joints, shapes, .. } = &self.item;
+        let shapes = shapes.as_ref().map_or(&[][..], |own| own);
+        match joints {
+            Some(joints) => self.skinned.get_or_init(|| posed_positions(geometry, shapes, joints)),
+            None => deformed.as_ref().map_or(&geometry.positions, |deformed| &deformed.positions),
+        }
     }
 
     /// A placement's triangles in the world, with their front faces wound anticlockwise.
@@ -129,11 +146,18 @@ impl Batcher {
             return false;
         }
         let mirrored = (matrix.matrix3.determinant() < 0.0) != item.is_mirrored;
-        let index = *self.known.entry((item.clone(), mirrored)).or_insert_with(|| {
+        let is_last = self.batches.last().is_some_and(|last| (&last.item, last.mirrored) == (item, mirrored));
+        let count = self.batches.len();
+        let index = match item.joints {
+            _ if is_last => count - 1,
+            // The renderer joins those that are alike, whatever their layer.
+            Some(_) => count,
+            None => *self.known.entry((item.clone(), mirrored)).or_insert(count),
+        };
+        if index == count {
             let (placements, skinned) = Default::default();
             self.batches.push(Batch { item: item.clone(), mirrored, bounds, placements, skinned });
-            self.batches.len() - 1
-        });
+        }
         let placements = &mut self.batches[index].placements;
         self.entries
             .push(Entry::new(Rectangle::from_corners(min.into(), max.into()), [index as u32, placements.len() as u32]));
@@ -144,7 +168,7 @@ impl Batcher {
     pub fn finish(self, moves: bool) -> Shared<Layer> {
         let Self { batches, entries, .. } = self;
         let has_moving_surfaces = batches.iter().any(|batch| batch.item.material.moves());
-        let (pools, index) = (Pool::all(&batches), RTree::bulk_load(entries));
+        let (pools, index) = (Pool::all(&batches), RTree::bulk_load_with_params(entries));
         let mut layer = Layer { batches, pools, bounds: Bounds::EMPTY, moves, has_moving_surfaces, index };
         let mut bounds = Bounds::EMPTY;
         layer.visit_hull(false, |point| bounds = bounds.union(Bounds { min: point, max: point }));
@@ -159,10 +183,14 @@ impl Layer {
         self.visit_hull(true, visit);
     }
 
+    /// Of all its placements.
+    pub(super) fn vertex_count(&self) -> usize {
+        self.batches.iter().map(|batch| batch.item.geometry.positions.len() * batch.placements.len()).sum()
+    }
+
     /// Unless it `skins`, an item that has `joints` stands as its box.
-    fn visit_hull(&self, skins: bool, mut visit: impl FnMut(Vec3)) {
-        let vertices = self.batches.iter().map(|batch| batch.item.geometry.positions.len() * batch.placements.len());
-        let are_few = vertices.sum::<usize>() <= 4_000_000;
+    pub(super) fn visit_hull(&self, skins: bool, mut visit: impl FnMut(Vec3)) {
+        let are_few = self.vertex_count() <= 4_000_000;
         for batch in &self.batches {
             let corners = batch.bounds.corners();
             let points = if are_few && (skins || batch.item.joints.is_none()) { batch.positions() } else { &corners };

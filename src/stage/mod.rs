@@ -28,7 +28,7 @@ pub use self::direction::Named;
 pub use self::frame::{Frame, Panel};
 pub use self::frustum::Frustum;
 pub use self::input::{Contents, Input, OpenOptions};
-pub use self::layer::{Batch, Item, Joints, Layer, Placement, Run};
+pub use self::layer::{Batch, Item, Joints, Layer, Placement, Run, Shapes};
 pub use self::lighting::PlacedLight;
 pub use self::player::{Performance, Player};
 pub use self::pool::{Pool, SeenPool};

@@ -75,6 +75,15 @@ impl Posed {
         if tight.is_empty() { self.bounds } else { tight }
     }
 
+    /// Visits points whose hull holds everything, in a small part of a frame's time: the vertices, or else the box's corners.
+    pub fn quick_outline(&self, mut visit: impl FnMut(Vec3)) {
+        if (1..200_000).contains(&self.layers.iter().map(|layer| layer.vertex_count()).sum::<usize>()) {
+            self.layers.iter().for_each(|layer| layer.visit_hull(false, &mut visit));
+        } else {
+            self.bounds.corners().into_iter().for_each(visit);
+        }
+    }
+
     /// As [`Layer::find`], over every layer.
     pub fn find(&self, touches: impl Fn(Bounds) -> bool) -> Vec<Run<'_>> {
         let mut runs: Vec<_> = self.layers.iter().flat_map(|layer| layer.find(&touches)).collect();

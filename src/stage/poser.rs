@@ -1,14 +1,15 @@
 //! A pose into layers. What the last pose made is kept, so only what has moved costs anything.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use glam::Affine3A;
 use rayon::prelude::*;
 
 use super::diagram::stand_in;
 use super::layer::Batcher;
-use super::{Item, Joints, PlacedLight, Placement, Stance};
+use super::{Item, Joints, PlacedLight, Placement, Shapes, Stance};
 use crate::animate::{Deformed, Deformer, Pose, with_binds};
 use crate::avatar::region;
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -75,8 +76,13 @@ struct Shaping {
     /// The bits of the weights of those shapes that move it.
     weights: Vec<u32>,
     joints: Option<Joints>,
-    /// Its skin is left to the device.
-    is_unskinned: bool,
+}
+
+/// How a piece gets its pose.
+enum Plan {
+    Here(Shaping),
+    /// With its loose bounds, and whether it is mirrored.
+    OnDevice(Joints, Option<Shapes>, (Bounds, bool)),
 }
 
 /// The bounds are `None` if a vertex is not finite.
@@ -198,49 +204,42 @@ impl Poser {
         self.last.insert((Shared::new(Stance { pose, layers, lights, shown, diagnostics }), placed)).0.clone()
     }
 
-    /// Morphs and skins each piece, on all cores, unless its skin can be left to the device.
+    /// Morphs and skins each piece, on all cores, unless that can be left to the device.
     fn place(&mut self, scene: &Scene, pose: &Pose) -> Vec<Placed> {
         let mut before = std::mem::take(&mut self.joints);
         let (mut missing, mut kept) = (HashMap::new(), HashMap::new());
-        let mut plan = |piece: &Piece| {
-            let (Part { geometry, material }, weights) = (&piece.part, &pose.shape_weights[piece.node]);
+        let plan = |(index, piece): (usize, &Piece)| {
+            let (geometry, weights) = (&piece.part.geometry, &pose.shape_weights[piece.node]);
             let of_skin = |node: usize| {
                 let skin = scene.nodes[node].mesh.as_ref()?.skin.as_ref()?;
-                let work_out = || {
-                    let now = pose.joint_matrices(skin);
-                    before.remove(&node).filter(|old| **old == now).unwrap_or_else(|| Joints::new(now))
-                };
+                let work_out = || reused(before.remove(&node), pose.joint_matrices(skin));
                 Some(self.joints.entry(node).or_insert_with(work_out).clone())
             };
-            let mut joints = piece.skin.and_then(of_skin);
-            // Water and glass need their true shape.
-            let may_wait = self.entity.is_some()
-                && geometry.influence_sets.len() == 1
-                && material.shading != Shading::Water
-                && !material.refracts();
-            let loose = joints
-                .as_ref()
-                .filter(|_| may_wait)
-                .and_then(|own| self.deformers[geometry].loose_bounds(weights, own));
-            let left = loose.and_then(|loose| Some((loose, joints.take()?)));
-
+            let joints = piece.skin.and_then(of_skin);
+            if let Some(joints) = joints.as_ref().filter(|_| self.entity.is_some() && piece.suits_device())
+                && let Some(loose) = self.deformers[geometry].loose_bounds(weights, joints)
+            {
+                let shapes =
+                    Some(Vec::from_iter(self.deformers[geometry].shapes(weights))).filter(|own| !own.is_empty());
+                let last = self.last.as_ref().and_then(|(_, placed)| placed[index].0.shapes.clone());
+                return Plan::OnDevice(joints.clone(), shapes.map(|now| reused(last, now)), loose);
+            }
             let active = weights.iter().zip(&geometry.morph_targets).filter(|(_, target)| !target.deltas.is_empty());
             let bits = active.map(|(weight, _)| weight.to_bits()).collect();
-            let shaping = Shaping { geometry: geometry.clone(), weights: bits, joints, is_unskinned: left.is_some() };
+            let shaping = Shaping { geometry: geometry.clone(), weights: bits, joints };
             match self.shaped.remove_entry(&shaping) {
                 Some((key, shaped)) => _ = kept.insert(key, shaped),
                 None if kept.contains_key(&shaping) => {}
                 None => _ = missing.insert(shaping.clone(), &weights[..]),
             }
-            (shaping, left)
+            Plan::Here(shaping)
         };
-        let planned: Vec<_> = self.pieces.iter().map(&mut plan).collect();
+        let planned: Vec<_> = self.pieces.iter().enumerate().map(plan).collect();
         let deform = |(shaping, weights): (Shaping, &[f32])| {
             let deformed =
                 self.deformers[&shaping.geometry].deform(weights, shaping.joints.as_ref().map(|own| &own[..]));
             let positions = deformed.as_ref().map_or(&shaping.geometry.positions, |deformed| &deformed.positions);
-            let has_bounds = !shaping.is_unskinned && positions.iter().all(|own| own.is_finite());
-            let bounds = has_bounds.then(|| Bounds::around(positions.iter().copied()));
+            let bounds = positions.iter().all(|own| own.is_finite()).then(|| Bounds::around(positions.iter().copied()));
             (shaping, (deformed.map(Shared::new), bounds))
         };
         // A map's avatars already have a core each.
@@ -251,22 +250,23 @@ impl Poser {
         }
         self.shaped = kept;
 
-        let placed = self.pieces.iter().zip(planned).map(|(piece, (shaping, left))| {
-            let ((deformed, bounds), (loose, joints)) = (self.shaped[&shaping].clone(), left.unzip());
+        let placed = self.pieces.iter().zip(planned).map(|(piece, plan)| {
+            let ((deformed, bounds), joints, shapes, is_mirrored) = match plan {
+                Plan::Here(shaping) => (self.shaped[&shaping].clone(), None, None, false),
+                Plan::OnDevice(joints, shapes, loose) => ((None, Some(loose.0)), Some(joints), shapes, loose.1),
+            };
             let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
-            let Piece { node, is_seen, casts_shadow, .. } = *piece;
-            let is_mirrored = loose.is_some_and(|own| own.1);
+            let (&Piece { node, is_seen, casts_shadow, .. }, geometry) = (piece, piece.drawn.clone());
             // Only its joints place a skinned mesh.
             let world = if piece.skin.is_some() { Affine3A::IDENTITY } else { pose.world_from_node[node] };
-            let item =
-                Item { geometry: piece.drawn.clone(), deformed, joints, is_mirrored, material, is_seen, casts_shadow };
-            (item, loose.map(|own| own.0).or(bounds), world)
+            (Item { geometry, deformed, joints, shapes, is_mirrored, material, is_seen, casts_shadow }, bounds, world)
         });
         placed.collect()
     }
 
     fn tint(&mut self, scene: &Scene, pose: &Pose) {
-        if self.tinted.0 != pose.expression_weights {
+        let tints = scene.expressions.iter().any(|own| !own.materials.is_empty());
+        if tints && self.tinted.0 != pose.expression_weights {
             let tinted = |own: &Shared<Material>| {
                 Some((own.clone(), Shared::new(with_binds(own, &scene.expressions, &pose.expression_weights)?)))
             };
@@ -291,6 +291,21 @@ impl Poser {
         }
         batcher
     }
+}
+
+impl Piece {
+    /// Water and glass need their true shape, and a mesh that may be split over buffers would be numbered anew.
+    fn suits_device(&self) -> bool {
+        let Part { geometry, material } = &self.part;
+        let is_small =
+            geometry.morph_targets.is_empty() || geometry.indices.len().max(geometry.positions.len()) < 1 << 20;
+        geometry.influence_sets.len() == 1 && is_small && material.shading != Shading::Water && !material.refracts()
+    }
+}
+
+/// `old` if it holds the same, so that what was made from it is kept.
+fn reused<T: PartialEq>(old: Option<Shared<T>>, now: T) -> Shared<T> {
+    old.filter(|old| **old == now).unwrap_or_else(|| Shared::new(now))
 }
 
 pub fn unplaced(name: &str) -> Diagnostic {

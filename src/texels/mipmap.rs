@@ -32,10 +32,7 @@ impl Level {
     }
 
     /// The next smaller level, each texel the mean in linear light of the area that it covers.
-    pub fn halved(&self) -> Option<Self> {
-        if self.size == [1, 1] {
-            return None;
-        }
+    pub fn halved(&self) -> Self {
         let mut half = Self::blank(self.size.map(|side| (side / 2).max(1)), self.lanes, self.encoding);
         match (self.lanes, self.encoding) {
             (1, _) => self.average_into::<1, false>(&mut half),
@@ -43,7 +40,7 @@ impl Level {
             (_, Encoding::Linear) => self.average_into::<4, false>(&mut half),
             (_, Encoding::Srgb) => self.average_into::<4, true>(&mut half),
         }
-        Some(half)
+        half
     }
 
     fn average_into<const LANES: usize, const IS_SRGB: bool>(&self, half: &mut Self) {

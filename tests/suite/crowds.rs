@@ -1,10 +1,11 @@
-//! A map's avatars, which the device skins.
+//! A map's avatars, which the device morphs and skins.
 
 use palletview::golden::compare;
 use palletview::source::Source;
+use palletview::{Renderer, Stager};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, display, shot, stage};
+use crate::support::{Folder, display, renderer, shot, stage};
 
 fn demo_with_map(places: &[[f32; 3]]) -> Folder {
     let folder = Folder::new();
@@ -21,6 +22,24 @@ fn an_avatar_in_a_crowd_looks_as_it_does_alone() {
                    --animation wave --time 0.7 --look-at none --expression Joy";
     let [among, alone] = ["crowd.dh-map", "avatar.dh-avatar"].map(|name| display(&folder.path(name), options));
     assert!(compare(&alone, &among).pass, "{}", compare(&alone, &among));
+}
+
+#[test]
+fn its_face_is_the_one_that_it_makes_alone_as_shapes_come_and_go() {
+    let folder = demo_with_map(&[[0.0, 0.0, -6.0], [0.0; 3]]);
+    let options =
+        "--size 160x160 --eye 0,0.95,0.9 --target 0,0.95,0 --sun 1,1,1 --shadows off --env studio --look-at none";
+    let crowd = stage(&folder.path("crowd.dh-map"), &shot(options)).asset;
+    let (mut kept, mut seen) = (Renderer::on(renderer().gpu().unwrap().clone()), Vec::new());
+    for face in ["--shape Sad=1", "--shape Sad=0.4 --expression Joy", "--expression blink", ""] {
+        let options = format!("{options} --background #333333 {face}");
+        let stage = Stager::default().stage_asset(crowd.clone(), &shot(&options)).unwrap();
+        let among = kept.render(&stage.frame(&shot(&options)).unwrap()).unwrap();
+        let verdict = compare(&display(&folder.path("avatar.dh-avatar"), &options), &among);
+        assert!(verdict.pass, "{face}: {verdict}");
+        assert!(seen.iter().all(|other| !compare(other, &among).pass), "{face} shows nothing new");
+        seen.push(among);
+    }
 }
 
 #[test]

@@ -37,6 +37,19 @@ fn a_picture_wider_than_a_tile_has_no_seam() {
 }
 
 #[test]
+fn drawing_only_around_the_model_loses_none_of_it_at_any_edge() {
+    let avatar = Path::new("demo:avatar");
+    let options = "--size 301x203 --env 0,0,0 --sun 1,1,1 --shadows off --tonemap none --fov 60";
+    for target in ["0,0.6,0", "1.9,0.6,0", "-1.9,0.6,0", "0,1.9,0", "0,-0.7,0", "-2,1.8,0"] {
+        // A sky is drawn all over, and this one is black.
+        let [around, whole] = ["#000000", "sky"]
+            .map(|behind| display(avatar, &format!("{options} --eye 0,0.6,3 --target={target} --background {behind}")));
+        assert!(whole.pixels().filter(|pixel| pixel[0] > 50).count() > 50, "{target} shows nothing");
+        assert!(compare(&whole, &around).pass, "{target}: {}", compare(&whole, &around));
+    }
+}
+
+#[test]
 fn a_background_colour_is_exact_in_every_profile_and_tone_map() {
     let model = Model::of_quad(|_| unlit([1.0; 4]));
     for options in ["", "--profile builtin-gamma", "--profile hdrp --exposure 2", "--tonemap aces-hill"] {

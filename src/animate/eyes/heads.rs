@@ -24,14 +24,15 @@ pub struct OfferedFace {
 pub fn offer_heads(own: &Head, heads: &[Head], settings: &EyeSettings) -> Vec<OfferedFace> {
     let others =
         heads.iter().filter(|head| head.id != own.id).map(|head| (head.position.distance_squared(own.position), head));
-    let mut near: Vec<_> = others.filter(|(squared, _)| *squared <= settings.face_range_m.powi(2)).collect();
     let (count, order) =
         (settings.faces_offered as usize, |(squared, head): &(f32, &Head)| (squared.to_bits(), head.id));
-    if near.len() > count {
-        near.select_nth_unstable_by_key(count, order);
-        near.truncate(count);
+    let mut near: Vec<(f32, &Head)> = Vec::with_capacity(count.min(heads.len()) + 1);
+    for other in others.filter(|(squared, _)| *squared <= settings.face_range_m.powi(2)) {
+        if near.len() < count || near.last().is_some_and(|farthest| order(&other) < order(farthest)) {
+            near.insert(near.partition_point(|own| order(own) < order(&other)), other);
+            near.truncate(count);
+        }
     }
-    near.sort_unstable_by_key(order);
     let offer = |&Head { id, position, forward }: &Head| OfferedFace {
         id,
         position,

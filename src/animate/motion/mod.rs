@@ -6,6 +6,8 @@ mod figure;
 mod puppet;
 mod sample;
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
 
 pub use self::built_in::BuiltIn;
@@ -25,8 +27,8 @@ enum Source {
     #[default]
     StoredPose,
     Own(Playback),
-    Retargeted(Box<Performer>, Box<Puppet>),
-    BuiltIn(BuiltIn, Proportions, Box<Puppet>),
+    Retargeted(Box<Performer>, Arc<Puppet>),
+    BuiltIn(BuiltIn, Proportions, Arc<Puppet>),
 }
 
 /// What a motion and the eyes ask of the face at one moment.
@@ -84,8 +86,10 @@ impl Motion {
         match &self.0 {
             Source::StoredPose => {}
             Source::Own(playback) => playback.move_nodes(time_s, local),
-            Source::Retargeted(performer, puppet) => puppet.take(&performer.body_pose(time_s), local),
-            Source::BuiltIn(motion, proportions, puppet) => puppet.take(&motion.body_pose(proportions, time_s), local),
+            Source::Retargeted(performer, puppet) => puppet.take(time_s, || performer.body_pose(time_s), local),
+            Source::BuiltIn(motion, proportions, puppet) => {
+                puppet.take(time_s, || motion.body_pose(proportions, time_s), local)
+            }
         }
     }
 

@@ -1,5 +1,8 @@
 //! Retargeting: a pose that belongs to no skeleton is read off one humanoid and put on another.
 
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::Acting;
@@ -79,9 +82,14 @@ impl Performer {
     }
 }
 
-/// A humanoid that takes poses.
-#[derive(Clone, Debug)]
+/// Each limb's place in its parent.
+type Places = Arc<[Affine3A]>;
+
+/// A humanoid that takes the poses of one motion.
+#[derive(Debug)]
 pub struct Puppet {
+    /// By their times. A crowd's copies of one avatar all ask for the same ones.
+    recent: Mutex<VecDeque<(f64, Places)>>,
     /// Parents first.
     limbs: Vec<Limb>,
     /// The nodes between the bones, and their places at rest.
@@ -117,6 +125,7 @@ impl Puppet {
         };
         let links = Tree::new(scene).with_ancestors(bones().map(|(_, node)| node)).into_iter();
         Self {
+            recent: Mutex::default(),
             limbs: bones().map(limb).collect(),
             links: (links.filter(|&node| bone_of(node).is_none()))
                 .map(|node| (node, rest(scene.nodes[node].parent).inverse() * rest(Some(node))))
@@ -127,7 +136,25 @@ impl Puppet {
         }
     }
 
-    pub fn take(&self, pose: &BodyPose, local: &mut [Affine3A]) {
+    /// `pose` gives the motion's at `time_s`.
+    pub fn take(&self, time_s: f64, pose: impl FnOnce() -> BodyPose, local: &mut [Affine3A]) {
+        /// A map's avatars run through half a second of ticks one after another.
+        const REMEMBERED: usize = 40;
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent().iter().find(|own| own.0 == time_s).map(|own| own.1.clone());
+        let places = known.unwrap_or_else(|| {
+            let (places, mut recent) = (self.places(&pose()), recent());
+            if recent.iter().all(|own| own.0 != time_s) {
+                recent.truncate(REMEMBERED - 1);
+                recent.push_front((time_s, places.clone()));
+            }
+            places
+        });
+        self.links.iter().for_each(|&(node, rest)| local[node] = rest);
+        self.limbs.iter().zip(&*places).for_each(|(limb, &place)| local[limb.node] = place);
+    }
+
+    fn places(&self, pose: &BodyPose) -> Places {
         // The rigid motion that carries each bone from rest into the pose.
         let mut motions = PerBone::<Affine3A>::default();
         for Limb { bone, into_t_pose, world_from_rest, .. } in &self.limbs {
@@ -140,11 +167,11 @@ impl Puppet {
             let moved_head = above.map_or_else(hips, |above| above.transform_point3a(head));
             motions[*bone] = Some(Affine3A { matrix3, translation: moved_head - matrix3 * head });
         }
-        self.links.iter().for_each(|&(node, rest)| local[node] = rest);
-        for limb in &self.limbs {
+        let place = |limb: &Limb| {
             let [carried, own] =
                 [limb.carrier, Some(limb.bone)].map(|bone| bone.and_then(|bone| motions[bone]).unwrap_or_default());
-            local[limb.node] = limb.parent_from_world * carried.inverse() * own * limb.world_from_rest;
-        }
+            limb.parent_from_world * carried.inverse() * own * limb.world_from_rest
+        };
+        self.limbs.iter().map(place).collect()
     }
 }

@@ -35,7 +35,8 @@ pub fn plan(frame: &Frame<'_>, profile: Profile, lighting: Switches, is_in_water
         vertex_count,
     };
     let shows_sky = (frame.background == Background::Sky || is_in_water) && frame.shot.debug.is_none();
-    let of_sky = lighting & (Switches::HAS_PANORAMA | Switches::HAS_FOG | Switches::HAS_WATER);
+    let of_sky =
+        lighting & (Switches::HAS_PANORAMA | Switches::GREY_PANORAMA | Switches::HAS_FOG | Switches::HAS_WATER);
     let sky = shows_sky.then(|| backdrop(Program::Sky, of_sky, 3));
     sky.into_iter().chain(frame.ground.map(|_| backdrop(Program::Ground, lighting & Switches::SEALED, 4))).collect()
 }

@@ -65,6 +65,8 @@ impl Recorder<'_> {
             TextureView(behind.unwrap_or(&fixtures.blank)),
             self.tables[1].as_entire_binding(),
             TextureView(self.geometry.joints.as_ref().unwrap_or(&fixtures.blank)),
+            TextureView(self.geometry.shapes.as_ref().unwrap_or(&fixtures.blank)),
+            fixtures.sink.as_entire_binding(),
         ];
         gpu.bind(&fixtures.frame_layout, resources)
     }

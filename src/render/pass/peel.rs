@@ -21,7 +21,7 @@ pub fn pipeline(samples: u32) -> PipelineKey {
 /// An array whose layer N is the mean of `scene` without its first N samples. `scene` is spent.
 pub fn record(recorder: &mut Recorder<'_>, scene: &wgpu::TextureView) -> wgpu::TextureView {
     let (size, samples) = ([scene.texture().width(), scene.texture().height()], scene.texture().sample_count());
-    let shape = TextureShape { layers: samples, ..TextureShape::new(size, SCENE_FORMAT) };
+    let shape = TextureShape { layers: Some(samples), ..TextureShape::new(size, SCENE_FORMAT) };
     let means = recorder.targets.get(recorder.gpu, "means", 0, shape);
     for layer in 0..samples {
         let mean = super::layer_of(&means, layer);

@@ -56,9 +56,7 @@ impl RawTexture {
             bake_alone(&Recipe { lanes: self.texture.lanes.to_vec(), encoding, stand_in, has_mipmaps: false });
         faults.extend(own_faults.iter().cloned());
         // Halving averages in linear light, so it goes as far as it can.
-        while let Some(half) =
-            (level.size[0].max(level.size[1]) / 2 >= self.most_side).then(|| level.halved()).flatten()
-        {
+        while let Some(half) = (level.size[0].max(level.size[1]) / 2 >= self.most_side).then(|| level.halved()) {
             level = half;
         }
         let shrink = (f64::from(self.most_side) / f64::from(level.size[0].max(level.size[1]))).min(1.0);
