@@ -11,6 +11,8 @@ type Rates = [Vec3; 2];
 pub(super) struct HostPath {
     /// At the frame before the last and at the last.
     ends: [Affine3A; 2],
+    /// The same, as translation, rotation and scale.
+    parts: [(Vec3, Quat, Vec3); 2],
     elapsed_s: f32,
     velocity: Rates,
     acceleration: Rates,
@@ -24,11 +26,11 @@ impl HostPath {
     }
 
     pub fn jump_to(&mut self, place: Affine3A) {
-        *self = Self { ends: [place; 2], ..Self::default() };
+        *self = Self { ends: [place; 2], parts: [Transform::Matrix(place).parts(); 2], ..Self::default() };
     }
 
     pub fn move_to(&mut self, place: Affine3A, elapsed_s: f32) {
-        let [from, to] = [self.now(), place].map(|end| Transform::Matrix(end).parts());
+        let parts @ [from, to] = [self.parts[1], Transform::Matrix(place).parts()];
         let turn = to.1 * from.1.inverse();
         let velocity =
             [to.0 - from.0, if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()].map(|by| by / elapsed_s);
@@ -38,7 +40,7 @@ impl HostPath {
         let acceleration = [0, 1].map(|i| (velocity[i] - self.velocity[i]) / elapsed_s.midpoint(self.elapsed_s));
         let agreed = |now: Vec3, before: Vec3| now.clamp(2.0 * before.min(Vec3::ZERO), 2.0 * before.max(Vec3::ZERO));
         let steady = [0, 1].map(|i| agreed(acceleration[i], self.acceleration[i]));
-        *self = Self { ends: [self.now(), place], elapsed_s, velocity, acceleration, steady };
+        *self = Self { ends: [self.now(), place], parts, elapsed_s, velocity, acceleration, steady };
     }
 
     /// Where it was after `share` of the last frame.
@@ -46,7 +48,7 @@ impl HostPath {
         if self.ends[0] == self.ends[1] || !(0.0..1.0).contains(&share) {
             return self.now();
         }
-        let [from, to] = self.ends.map(|end| Transform::Matrix(end).parts());
+        let [from, to] = self.parts;
         let (since_s, until_s) = (share * self.elapsed_s, (1.0 - share) * self.elapsed_s);
         let [travel, turn] = [0, 1].map(|i| (self.velocity[i] - 0.5 * self.steady[i] * until_s) * since_s);
         let rotation = Quat::from_scaled_axis(turn) * from.1;

@@ -41,6 +41,7 @@ impl Tree {
     }
 
     /// Brings `nodes`, of which parents come first, up to date.
+    #[inline]
     pub fn update(&mut self, nodes: impl IntoIterator<Item = usize>) {
         for node in nodes {
             self.world[node] = *self.world_from(self.parents[node]) * self.local[node];

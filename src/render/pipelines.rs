@@ -43,6 +43,7 @@ impl PipelineKey {
 
 #[derive(Default)]
 pub struct Pipelines {
+    /// Those of the pipelines that are about to be built.
     templates: HashMap<Variant, Template>,
     built: HashMap<PipelineKey, wgpu::RenderPipeline>,
     /// Those built before the last sweep that nothing has needed since.
@@ -52,8 +53,11 @@ pub struct Pipelines {
 impl Pipelines {
     /// Does as much of [`Self::prepare`] as needs no device.
     pub fn link<'a>(&mut self, keys: impl Iterator<Item = &'a PipelineKey>) {
-        let variants: HashSet<_> =
-            keys.map(|key| key.variant).filter(|own| !self.templates.contains_key(own)).collect();
+        let variants: HashSet<_> = keys
+            .filter(|key| !self.built.contains_key(key))
+            .map(|key| key.variant)
+            .filter(|own| !self.templates.contains_key(own))
+            .collect();
         self.templates.par_extend(Vec::from_iter(variants).into_par_iter().map(|own| (own, Template::new(own))));
     }
 
@@ -62,14 +66,14 @@ impl Pipelines {
         let keys = keys.inspect(|key| _ = self.idle.remove(key));
         let missing = Vec::from_iter(keys.filter(|key| !self.built.contains_key(key)));
         self.link(missing.iter().copied());
-        let build = |key: &PipelineKey| (key.clone(), build(gpu, fixtures, key, &self.templates[&key.variant]));
+        let templates = std::mem::take(&mut self.templates);
+        let build = |key: &PipelineKey| (key.clone(), build(gpu, fixtures, key, &templates[&key.variant]));
         self.built.par_extend(missing.into_par_iter().map(build));
     }
 
     /// Frees those that nothing has needed since the last sweep. A software driver holds megabytes for each.
     pub fn sweep(&mut self) {
         self.built.retain(|key, _| !self.idle.contains(key));
-        self.templates.retain(|variant, _| self.built.keys().any(|key| key.variant == *variant));
         self.idle = self.built.keys().cloned().collect();
     }
 

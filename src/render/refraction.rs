@@ -3,6 +3,7 @@
 //! The warp is not linear, so a triangle that is large beside its distance is split until its edges bend smoothly.
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use crate::scene::{Bounds, Geometry};
 use crate::stage::Frustum;
@@ -46,11 +47,23 @@ impl Refraction {
 
     /// It depends on the edge alone, so two triangles always agree on the one that they share.
     fn bends(&self, [a, b]: [Vec3; 2]) -> bool {
+        // Most edges are short even beside the least distance that they could have.
+        if a.distance_squared(b) < (0.9 * SHORT).powi(2) * a.length_squared() {
+            return false;
+        }
         let [a, b] = if a.to_array() < b.to_array() { [a, b] } else { [b, a] };
         let length = a.distance(b);
         let distance = a.lerp(b, (a.dot(a - b) / (length * length)).clamp(0.0, 1.0)).length();
         let sag = || (self.apparent_y(a.midpoint(b)) - self.apparent_y(a).midpoint(self.apparent_y(b))).abs();
         length > SHORT * distance && (length > LONG * distance || sag() > self.tolerance * distance) && length > 1e-3
+    }
+
+    /// `None` if a triangle cannot be seen, and else the corner at which its longest edge that bends starts, if any does.
+    fn look_at(&self, corners: &[Corner; 3], world_from_mesh: &Affine3A) -> Option<Option<usize>> {
+        let world = corners.map(|(position, _)| world_from_mesh.transform_point3(position));
+        let edge = |from: usize| [from, (from + 1) % 3].map(|end| world[end] - self.frustum.eye);
+        let length = |from: &usize| edge(*from)[0].distance_squared(edge(*from)[1]).to_bits();
+        self.touches(Bounds::around(world)).then(|| (0..3).filter(|&from| self.bends(edge(from))).max_by_key(length))
     }
 
     /// What can be seen of one placement of a geometry, split; or `None` if it can be drawn as it is.
@@ -59,29 +72,29 @@ impl Refraction {
         if 2.0 * placed.radius() < SHORT * eye.clamp(placed.min, placed.max).distance(eye) {
             return None;
         }
-        let (mut kept, mut waiting, mut splits) = (Vec::new(), Vec::new(), 0);
-        for &triangle in geometry.indices.as_chunks::<3>().0.iter().take(geometry.triangle_count()) {
-            waiting.push([0, 1, 2].map(|corner| (geometry.positions[triangle[corner] as usize], Vec3::AXES[corner])));
-            while let Some(corners) = waiting.pop() {
-                let world = corners.map(|(position, _): Corner| world_from_mesh.transform_point3(position));
-                if !self.touches(Bounds::around(world)) {
-                    continue;
-                }
-                let edge = |from: usize| [from, (from + 1) % 3].map(|end| world[end] - eye);
-                let length = |from: &usize| edge(*from)[0].distance_squared(edge(*from)[1]).to_bits();
-                let Some(from) =
-                    (0..3).filter(|&from| splits < MOST_SPLITS && self.bends(edge(from))).max_by_key(length)
-                else {
+        let corners_of = |triangle: &[u32; 3]| {
+            [0, 1, 2].map(|corner| (geometry.positions[triangle[corner] as usize], Vec3::AXES[corner]))
+        };
+        let triangles = geometry.indices.as_chunks::<3>().0[..geometry.triangle_count()].par_iter().with_min_len(512);
+        let seen: Vec<_> =
+            triangles.filter_map(|own| Some((*own, self.look_at(&corners_of(own), &world_from_mesh)?))).collect();
+        seen.iter().find(|(_, bent)| bent.is_some())?;
+        let (mut kept, mut waiting, mut splits) = (Vec::with_capacity(3 * seen.len()), Vec::new(), 0);
+        for (triangle, bent) in seen {
+            waiting.push((corners_of(&triangle), bent));
+            while let Some((corners, bent)) = waiting.pop() {
+                let Some(from) = bent.filter(|_| splits < MOST_SPLITS) else {
                     kept.extend(corners.map(|corner| (triangle, corner)));
                     continue;
                 };
                 let [a, b, c] = [0, 1, 2].map(|step| corners[(from + step) % 3]);
                 let middle = (a.0.midpoint(b.0), a.1.midpoint(b.1));
-                waiting.extend([[a, middle, c], [middle, b, c]]);
+                let halves = [[a, middle, c], [middle, b, c]].into_iter();
+                waiting.extend(halves.filter_map(|half| Some((half, self.look_at(&half, &world_from_mesh)?))));
                 splits += 1;
             }
         }
-        (splits > 0).then(|| Geometry {
+        Some(Geometry {
             indices: (0..kept.len() as u32).collect(),
             positions: kept.iter().map(|(_, (position, _))| *position).collect(),
             normals: blended(&geometry.normals, &kept),

@@ -21,8 +21,8 @@ impl Frustum {
 
     /// May say yes to a box that is just outside one of its edges.
     pub fn touches(&self, bounds: Bounds) -> bool {
-        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
-        let farthest_in = |plane: Vec4| Vec3::select(plane.truncate().cmpge(Vec3::ZERO), max, min).extend(1.0);
+        let (min, max) = ((bounds.min - self.eye).extend(1.0), (bounds.max - self.eye).extend(1.0));
+        let farthest_in = |plane: Vec4| Vec4::select(plane.cmpge(Vec4::ZERO), max, min);
         !bounds.is_empty() && self.planes.iter().all(|&plane| plane.dot(farthest_in(plane)) >= 0.0)
     }
 

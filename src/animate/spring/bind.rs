@@ -32,7 +32,7 @@ impl Springs {
         let mut springs = Self { colliders: bound, ..Self::default() };
         let is_swung = scene.subtrees(scene.springs.iter().flat_map(|chain| &chain.joints).map(|joint| joint.node));
 
-        let (mut joint_of, mut sets) = (vec![None; scene.nodes.len()], HashMap::new());
+        let (mut joint_of, mut sets, mut chains) = (vec![None; scene.nodes.len()], HashMap::new(), HashMap::new());
         for chain in &scene.springs {
             let clearance = |collider: usize, joint: &SpringJoint| {
                 let tail = tree.world[joint.node].transform_point3a(joint.tail.into());
@@ -48,8 +48,21 @@ impl Springs {
                 springs.sets.push(Placed::new(members.clone()));
                 springs.sets.len() - 1
             });
+            let anchor = tree.lineage(chain.joints.first().map(|joint| joint.node)).find(|&node| !is_swung[node]);
+            let center = chain.center.filter(|&center| !is_swung[center]);
+            let index = *chains.entry((anchor, center, chain.immobile.to_bits())).or_insert_with(|| {
+                springs.chains.push(Chain {
+                    anchor,
+                    anchor_unit_m: anchor.map_or(1.0, |anchor| units_m[anchor]),
+                    center,
+                    immobile: chain.immobile,
+                    world_from_anchor: [Affine3A::IDENTITY; 2],
+                    world_from_center: Affine3A::IDENTITY,
+                });
+                springs.chains.len() - 1
+            });
             for source in &chain.joints {
-                let mut joint = Joint::new(source, units_m[source.node], springs.chains.len(), set);
+                let mut joint = Joint::new(source, units_m[source.node], index, set);
                 // Colliders that nobody asked for must not lift hair off the head that it was modelled on.
                 for &collider in members.iter().filter(|_| chain.colliders.is_none()) {
                     let length = (tree.world[source.node].matrix3 * joint.tail).length();
@@ -57,15 +70,6 @@ impl Springs {
                 }
                 joint_of[source.node] = Some(joint);
             }
-            let anchor = tree.lineage(chain.joints.first().map(|joint| joint.node)).find(|&node| !is_swung[node]);
-            springs.chains.push(Chain {
-                anchor,
-                anchor_unit_m: anchor.map_or(1.0, |anchor| units_m[anchor]),
-                center: chain.center.filter(|&center| !is_swung[center]),
-                immobile: chain.immobile,
-                world_from_anchor: [Affine3A::IDENTITY; 2],
-                world_from_center: Affine3A::IDENTITY,
-            });
         }
 
         let joints = (0..joint_of.len()).filter(|&node| joint_of[node].is_some());

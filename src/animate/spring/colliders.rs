@@ -79,11 +79,12 @@ impl Obstacle {
 
 /// Four solid capsules, a lane each.
 #[derive(Clone, Copy, Debug)]
-struct Quartet {
+struct Four {
     start: [Vec4; 3],
     axis: [Vec4; 3],
     inverse_length_squared: Vec4,
     radius: Vec4,
+    are_balls: bool,
 }
 
 /// A list of colliders where they are at one moment.
@@ -93,7 +94,7 @@ pub struct Placed {
     pub solids: Vec<Capsule>,
     /// `solids`, where they were placed the time before.
     pub earlier: Vec<Capsule>,
-    quartets: Vec<Quartet>,
+    fours: Vec<Four>,
     /// The planes and the hollow ones.
     pub others: Vec<Obstacle>,
     /// How far the first solid one has moved, and how much the motion of any other differs from that.
@@ -116,17 +117,18 @@ impl Placed {
                 other => self.others.push(other),
             }
         }
-        self.quartets.clear();
-        self.quartets.extend(self.solids.chunks(4).map(|few| {
+        self.fours.clear();
+        self.fours.extend(self.solids.chunks(4).map(|few| {
             // Spare lanes repeat the last capsule, and are never the first to be found.
             let lanes = |value: &dyn Fn(&Capsule) -> f32| {
                 Vec4::from([0, 1, 2, 3].map(|lane| value(&few[lane.min(few.len() - 1)])))
             };
-            Quartet {
+            Four {
                 start: [0, 1, 2].map(|axis| lanes(&|capsule| capsule.start[axis])),
                 axis: [0, 1, 2].map(|axis| lanes(&|capsule| capsule.axis[axis])),
                 inverse_length_squared: lanes(&|capsule| capsule.axis.length_squared().max(1e-30).recip()),
                 radius: lanes(&|capsule| capsule.radius),
+                are_balls: few.iter().all(|capsule| capsule.axis == Vec3A::ZERO),
             }
         }));
         let mut moves = self.solids.iter().zip(&self.earlier).flat_map(|(now, then)| end_moves(then, now)).peekable();
@@ -135,23 +137,32 @@ impl Placed {
         self.thinnest = self.solids.iter().map(|capsule| capsule.radius).fold(f32::INFINITY, f32::min);
     }
 
-    /// The first collider that a ball is in.
+    /// The first collider that a ball is in, as a number for [`Self::obstacle`].
     #[inline(always)]
-    pub fn touching(&self, center: Vec3A, radius: f32) -> Option<Obstacle> {
+    pub fn touching(&self, center: Vec3A, radius: f32) -> Option<usize> {
         let at = center.to_array().map(Vec4::splat);
-        for (index, quartet) in self.quartets.iter().enumerate() {
-            let (offset, axis) = ([0, 1, 2].map(|i| at[i] - quartet.start[i]), &quartet.axis);
-            let along =
-                (offset[0] * axis[0] + offset[1] * axis[1] + offset[2] * axis[2]) * quartet.inverse_length_squared;
-            let along = along.max(Vec4::ZERO).min(Vec4::ONE);
-            let [x, y, z] = [0, 1, 2].map(|i| offset[i] - axis[i] * along);
-            let reach = quartet.radius + radius;
+        for (index, four) in self.fours.iter().enumerate() {
+            let (mut offset, axis) = ([0, 1, 2].map(|i| at[i] - four.start[i]), &four.axis);
+            if !four.are_balls {
+                let along =
+                    (offset[0] * axis[0] + offset[1] * axis[1] + offset[2] * axis[2]) * four.inverse_length_squared;
+                let along = along.max(Vec4::ZERO).min(Vec4::ONE);
+                offset = [0, 1, 2].map(|i| offset[i] - axis[i] * along);
+            }
+            let [x, y, z] = offset;
+            let reach = four.radius + radius;
             let hits = (x * x + y * y + z * z).cmplt(reach * reach).bitmask();
             if hits != 0 {
-                return Some(Obstacle::Solid(self.solids[4 * index + hits.trailing_zeros() as usize]));
+                return Some(4 * index + hits.trailing_zeros() as usize);
             }
         }
-        self.others.iter().find(|other| other.clearance(center) < radius).copied()
+        self.others.iter().position(|other| other.clearance(center) < radius).map(|index| self.solids.len() + index)
+    }
+
+    /// The solid ones come first.
+    #[inline(always)]
+    pub fn obstacle(&self, number: usize) -> Obstacle {
+        self.solids.get(number).map_or_else(|| self.others[number - self.solids.len()], |&own| Obstacle::Solid(own))
     }
 
     /// Whether a ball that moved by `step` is slow enough beside every solid one that it cannot have crossed any.

@@ -47,19 +47,31 @@ impl Cap {
 }
 
 fn nearest_outside(caps: &[Cap], wanted: Vec3A) -> Option<Vec3A> {
+    if caps.iter().all(|cap| cap.allows(wanted)) {
+        return Some(wanted);
+    }
+    let mut nearest: Option<Vec3A> = None;
     // Each comes with the caps whose rims it is on, which rounding must not turn against it.
-    let rims = (0..caps.len()).filter_map(|a| Some((caps[a].rim(wanted)?, [a, a])));
-    let pairs = (0..caps.len()).flat_map(|a| (0..a).map(move |b| [a, b]));
-    let crossings = pairs.filter_map(|[a, b]| Some(caps[a].crossings(&caps[b])?.map(|at| (at, [a, b])))).flatten();
-    let candidates = [(wanted, [usize::MAX; 2])].into_iter().chain(rims).chain(crossings);
-    let is_free =
-        |(at, own): &(Vec3A, [usize; 2])| (0..caps.len()).all(|cap| own.contains(&cap) || caps[cap].allows(*at));
-    let free = candidates.filter(is_free).map(|(direction, _)| direction);
-    free.min_by(|a, b| a.distance_squared(wanted).total_cmp(&b.distance_squared(wanted)))
+    let mut offer = |at: Vec3A, own: [usize; 2]| {
+        let is_nearer = nearest.is_none_or(|best| at.distance_squared(wanted) < best.distance_squared(wanted));
+        if is_nearer && (0..caps.len()).all(|cap| own.contains(&cap) || caps[cap].allows(at)) {
+            nearest = Some(at);
+        }
+    };
+    for a in 0..caps.len() {
+        caps[a].rim(wanted).into_iter().for_each(|at| offer(at, [a, a]));
+    }
+    for a in 0..caps.len() {
+        for b in 0..a {
+            caps[a].crossings(&caps[b]).into_iter().flatten().for_each(|at| offer(at, [a, b]));
+        }
+    }
+    nearest
 }
 
 /// A bone that wants to point somewhere.
-pub struct Swing {
+#[derive(Clone, Copy)]
+pub struct Swing<'a> {
     pub head: Vec3A,
     pub length: f32,
     pub radius: f32,
@@ -68,56 +80,97 @@ pub struct Swing {
     pub limit: Option<Cap>,
     /// Where its tail was when the colliders were last placed, if its path from there is to be swept.
     pub from: Option<Vec3A>,
+    pub colliders: &'a Placed,
 }
 
-impl Swing {
+/// Finds free places for many bones. Their contacts wait to be settled together, so that the processor overlaps that work.
+pub struct Settler<'a> {
+    /// See [`super::SpringSettings::collision_passes`].
+    passes: u32,
+    contacts: Vec<Contact<'a>>,
+}
+
+struct Contact<'a> {
+    index: usize,
+    swing: Swing<'a>,
+    touched: usize,
+    slid: Option<Vec3A>,
+}
+
+impl<'a> Settler<'a> {
+    pub fn new(passes: u32, most_bones: usize) -> Self {
+        Self { passes, contacts: Vec::with_capacity(most_bones) }
+    }
+
+    /// The direction of bone `index`, unless [`Self::settle`] changes it.
     #[inline(always)]
-    pub fn free_direction(&self, colliders: &Placed, passes: u32) -> Vec3A {
-        let direction = match self.limit.filter(|limit| !limit.allows(self.wanted)) {
-            Some(limit) => limit.rim(self.wanted).unwrap_or(self.wanted),
-            None => self.wanted,
+    pub fn add(&mut self, index: usize, swing: Swing<'a>) -> Vec3A {
+        let direction = match swing.limit.filter(|limit| !limit.allows(swing.wanted)) {
+            Some(limit) => limit.rim(swing.wanted).unwrap_or(swing.wanted),
+            None => swing.wanted,
         };
-        let tail = self.tail(direction);
-        let swept = self.from.filter(|&from| !colliders.cannot_be_crossed(tail - from, self.radius));
-        let wall = swept.and_then(|from| self.first_wall(colliders, from, tail));
-        if wall.is_none() {
-            let Some(obstacle) = colliders.touching(tail, self.radius).filter(|_| passes > 0) else { return direction };
-            // Nearly every contact is with one collider, and ends here.
-            let is_free = |slid: &Vec3A| {
-                self.limit.is_none_or(|limit| limit.allows(*slid))
-                    && colliders.touching(self.tail(*slid), self.radius).is_none()
-            };
-            if let Some(slid) = self.cap(&obstacle, tail).rim(self.wanted).filter(is_free) {
-                return slid;
-            }
+        let tail = swing.tail(direction);
+        let swept = swing.from.filter(|&from| !swing.colliders.cannot_be_crossed(tail - from, swing.radius));
+        if let Some(wall) = swept.and_then(|from| swing.first_wall(from, tail)) {
+            return swing.hard_place(Some(wall), direction, self.passes);
         }
-        self.hard_place(colliders, wall, direction, passes)
+        if let Some(touched) = swing.touched(direction).filter(|_| self.passes > 0) {
+            self.contacts.push(Contact { index, swing, touched, slid: None });
+        }
+        direction
+    }
+
+    /// Moves each bone that is in a collider to the free direction that is nearest to what it wants.
+    #[inline(always)]
+    pub fn settle(&mut self, directions: &mut [Vec3A]) {
+        // Nearly every contact is with one collider, and ends on its rim.
+        for Contact { index, swing, touched, slid } in &mut self.contacts {
+            *slid = swing.cap(&swing.colliders.obstacle(*touched), swing.tail(directions[*index])).rim(swing.wanted);
+        }
+        for &Contact { index, ref swing, slid, .. } in &self.contacts {
+            directions[index] = match slid {
+                Some(slid) if swing.limit.is_none_or(|limit| limit.allows(slid)) && swing.touched(slid).is_none() => {
+                    slid
+                }
+                _ => swing.hard_place(None, directions[index], self.passes),
+            };
+        }
+        self.contacts.clear();
+    }
+}
+
+impl Swing<'_> {
+    #[inline(always)]
+    fn touched(&self, direction: Vec3A) -> Option<usize> {
+        self.colliders.touching(self.tail(direction), self.radius)
     }
 
     #[cold]
-    fn hard_place(&self, colliders: &Placed, wall: Option<Cap>, direction: Vec3A, passes: u32) -> Vec3A {
+    fn hard_place(self, wall: Option<Cap>, direction: Vec3A, passes: u32) -> Vec3A {
         // Staying out of the body matters more than the side that it was struck on, or than the angle limit.
         let demands = [[wall, self.limit], [None, self.limit], [None, None]];
         let mut demands = demands.into_iter().enumerate().filter(|(index, caps)| *index == 2 || caps[*index].is_some());
-        let found = demands.find_map(|(_, caps)| self.search(colliders, caps.into_iter().flatten().collect(), passes));
-        found.unwrap_or_else(|| self.least_buried(colliders, direction))
+        let found = demands.find_map(|(_, caps)| self.search(caps, passes));
+        found.unwrap_or_else(|| self.least_buried(direction))
     }
 
     #[inline]
-    pub fn tail(&self, direction: Vec3A) -> Vec3A {
+    fn tail(&self, direction: Vec3A) -> Vec3A {
         self.head + direction * self.length
     }
 
     /// `None` if there is no free place, or the passes end before they find it.
-    fn search(&self, colliders: &Placed, mut caps: Vec<Cap>, passes: u32) -> Option<Vec3A> {
+    fn search(&self, given: [Option<Cap>; 2], passes: u32) -> Option<Vec3A> {
+        let mut caps = Vec::with_capacity(8);
+        caps.extend(given.into_iter().flatten());
         let mut direction = nearest_outside(&caps, self.wanted)?;
         for pass in 0..passes {
-            let Some(obstacle) = colliders.touching(self.tail(direction), self.radius) else { return Some(direction) };
-            caps.push(self.cap(&obstacle, self.tail(direction)));
+            let Some(touched) = self.touched(direction) else { return Some(direction) };
+            caps.push(self.cap(&self.colliders.obstacle(touched), self.tail(direction)));
             // Where many places are about as near, it must settle for one before the passes end.
             direction = nearest_outside(&caps, if pass < passes.div_ceil(4) { self.wanted } else { direction })?;
         }
-        Some(direction).filter(|&last| colliders.touching(self.tail(last), self.radius).is_none())
+        Some(direction).filter(|&last| self.touched(last).is_none())
     }
 
     /// The cap that keeps the tail clear of `obstacle` near `tail`.
@@ -152,7 +205,8 @@ impl Swing {
     }
 
     /// Where there is no free place: VRM's own push, which eases the tail towards where it is least deep.
-    fn least_buried(&self, colliders: &Placed, direction: Vec3A) -> Vec3A {
+    fn least_buried(&self, direction: Vec3A) -> Vec3A {
+        let colliders = self.colliders;
         let all =
             colliders.solids.iter().map(|&capsule| Obstacle::Solid(capsule)).chain(colliders.others.iter().copied());
         all.fold(direction, |direction, obstacle| {
@@ -168,7 +222,8 @@ impl Swing {
 
     /// The side of the first collider that the tail struck on its way, as a wall where that collider is now.
     #[cold]
-    fn first_wall(&self, colliders: &Placed, from: Vec3A, to: Vec3A) -> Option<Cap> {
+    fn first_wall(self, from: Vec3A, to: Vec3A) -> Option<Cap> {
+        let colliders = self.colliders;
         let strikes =
             colliders.earlier.iter().zip(&colliders.solids).filter_map(|(then, now)| self.strike(then, now, from, to));
         strikes.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, wall)| Cap { most_cos: wall.most_cos.max(-1.0), ..wall })

@@ -12,6 +12,7 @@ use glam::{Affine3A, Vec3};
 
 pub use self::bind::all_colliders;
 use self::colliders::{BoundCollider, Placed};
+use self::free_place::Settler;
 use self::lanes::Lanes;
 use self::quartet::{Aim, Bones, Quartet, Tails};
 use super::tree::Tree;
@@ -57,6 +58,7 @@ struct Level {
     quartets: Range<usize>,
 }
 
+/// How chains follow the body. Those that follow it alike share one.
 #[derive(Clone, Copy, Debug)]
 struct Chain {
     /// The nearest node above it that no spring moves.
@@ -135,7 +137,7 @@ impl Springs {
             chain.world_from_center = *tree.world_from(chain.center);
         }
         let (is_carried, mut all) = (carries.iter().any(|own| own.0.is_some()), std::mem::take(&mut self.tails));
-        self.swing(tree, false, |index, bones| {
+        let swung = self.swing(tree, false, &self.sets, settings, |index, bones| {
             let (quartet, tails) = (&self.quartets[index], &mut all[index]);
             let carry = |lane: usize| &carries[quartet.joints[lane].chain];
             let carried = |points: Lanes| {
@@ -148,17 +150,18 @@ impl Springs {
                 (tails.position, tails.previous)
             };
             let sweeps = std::array::from_fn(|lane| settings.sweep && !carry(lane).1);
-            let aim = Aim { toward: quartet.step(bones, position, previous), from: tails.position, sweeps };
-            let directions = quartet.free_directions(bones, &aim, &self.sets, settings.collision_passes);
-            let (now, are_sound) = (bones.tails(directions), bones.are_sound);
-            *tails = Tails {
-                position: now.or(are_sound, tails.position),
-                // What was not finite, as under a scale of 0, must not be remembered.
-                previous: position.or(position.is_finite(), now).or(are_sound, tails.previous),
-                directions: [tails.directions[1], directions.or(are_sound, tails.directions[1])],
-            };
-            directions
+            tails.previous = position;
+            Aim { wanted: bones.pointed(quartet.step(bones, position, previous)), from: tails.position, sweeps }
         });
+        for (tails, (bones, directions)) in all.iter_mut().zip(&swung) {
+            let now = bones.tails(*directions).or(bones.are_sound, tails.previous);
+            *tails = Tails {
+                position: now,
+                // What was not finite, as under a scale of 0, must not be remembered.
+                previous: tails.previous.or(tails.previous.is_finite(), now),
+                directions: [tails.directions[1], directions.or(bones.are_sound, tails.directions[1])],
+            };
+        }
         self.tails = all;
     }
 
@@ -172,7 +175,7 @@ impl Springs {
             (chain.world_from_anchor.map(|then| now * then.matrix3.inverse()), chain.carry(tree, false).1)
         };
         let carries: Vec<_> = self.chains.iter().map(carried).collect();
-        self.swing(tree, true, |index, bones| {
+        self.swing(tree, true, &sets, settings, |index, bones| {
             let (quartet, tails) = (&self.quartets[index], &self.tails[index]);
             let (carry, [before, last]) =
                 (|lane: usize| &carries[quartet.joints[lane].chain], tails.directions.map(Lanes::each));
@@ -181,22 +184,47 @@ impl Springs {
                 (turns[0] * before[lane]).lerp(turns[1] * last[lane], share.clamp(0.0, 1.0))
             };
             let sweeps = std::array::from_fn(|lane| settings.sweep && !carry(lane).1);
-            let aim = Aim { toward: Lanes::of(blended), from: tails.position, sweeps };
-            quartet.free_directions(bones, &aim, &sets, settings.collision_passes)
+            Aim { wanted: bones.pointed(Lanes::of(blended)), from: tails.position, sweeps }
         });
     }
 
-    /// Places nodes under their parents: all of them, or just those that a tick reads. Each quartet is turned to where
-    /// `direct` points it when given its index and its bones.
+    /// Places nodes under their parents: all of them, or just those that a tick reads. Each quartet is turned to the free
+    /// places nearest to where `aim` points it, given its index and its bones. Gives the bones and their new directions.
+    ///
+    /// Each stage runs over a whole level, since short loops let the processor overlap the work of several chains.
     #[inline(always)]
-    fn swing(&self, tree: &mut Tree, places_all: bool, mut direct: impl FnMut(usize, &Bones) -> Lanes) {
-        for Level { nodes, ticked, quartets } in &self.levels {
+    fn swing(
+        &self,
+        tree: &mut Tree,
+        places_all: bool,
+        sets: &[Placed],
+        settings: &SpringSettings,
+        mut aim: impl FnMut(usize, &Bones) -> Aim,
+    ) -> Vec<(Bones, Lanes)> {
+        let widest = 4 * self.levels.iter().map(|level| level.quartets.len()).max().unwrap_or(0);
+        let (mut settler, mut directions) =
+            (Settler::new(settings.collision_passes, widest), Vec::with_capacity(widest));
+        let mut swung = Vec::with_capacity(self.quartets.len());
+        for Level { nodes, ticked, quartets: indices } in &self.levels {
             tree.update(nodes[..if places_all { nodes.len() } else { *ticked }].iter().copied());
-            for index in quartets.clone() {
-                let bones = self.quartets[index].bones(tree);
-                let directions = direct(index, &bones);
-                self.quartets[index].turn(tree, &bones, directions);
+            let quartets = &self.quartets[indices.clone()];
+            for quartet in quartets {
+                swung.push((quartet.bones(tree), Lanes::default()));
+            }
+            directions.clear();
+            for (index, quartet) in indices.clone().zip(quartets) {
+                let ((bones, _), first) = (&swung[index], directions.len());
+                let place = |lane, swing| settler.add(first + lane, swing);
+                directions.extend(quartet.directions(bones, &aim(index, bones), sets, place));
+            }
+            settler.settle(&mut directions);
+            for ((quartet, (bones, found)), four) in
+                quartets.iter().zip(&mut swung[indices.start..]).zip(directions.as_chunks::<4>().0)
+            {
+                *found = Lanes::of(|lane| four[lane]);
+                quartet.turn(tree, bones, *found);
             }
         }
+        swung
     }
 }

@@ -47,7 +47,7 @@ pub struct Tails {
 
 /// A quartet's bones, where their parents have put them.
 pub struct Bones {
-    frames: Frames,
+    heads: Lanes,
     pub rest: Lanes,
     length: Vec4,
     /// Those that have a length. The others are left as they are.
@@ -56,7 +56,8 @@ pub struct Bones {
 
 /// Where four bones want to point.
 pub struct Aim {
-    pub toward: Lanes,
+    /// At unit length.
+    pub wanted: Lanes,
     /// Where each tail was when the colliders were last placed.
     pub from: Lanes,
     /// Whether the path from there is checked for colliders.
@@ -72,44 +73,55 @@ impl Quartet {
     }
 
     #[inline(always)]
+    fn frames(&self, tree: &Tree) -> Frames {
+        Frames::of(std::array::from_fn(|lane| &tree.world[self.joints[lane].node]))
+    }
+
+    #[inline(always)]
     pub fn bones(&self, tree: &Tree) -> Bones {
-        let frames = Frames::of(std::array::from_fn(|lane| &tree.world[self.joints[lane].node]));
+        let frames = self.frames(tree);
         let along = frames.transform_vector(self.tail);
         let length = along.length();
-        Bones { frames, rest: along * length.recip(), length, are_sound: is_usable(length) }
+        Bones { heads: frames.origin, rest: along * length.recip(), length, are_sound: is_usable(length) }
     }
 
     /// From the heads to where a tick would take tails that nothing held.
     #[inline(always)]
     pub fn step(&self, bones: &Bones, position: Lanes, previous: Lanes) -> Lanes {
-        let along = position - bones.frames.origin;
+        let along = position - bones.heads;
         along
             + (position - previous) * self.kept
             + (bones.rest * bones.length - along) * self.pull
             + self.fall * bones.length
     }
 
-    /// The free directions that are nearest to the wanted ones.
+    /// The directions that its bones want, or for each that has a length, what `place` makes of its lane and its swing.
     #[inline(always)]
-    pub fn free_directions(&self, bones: &Bones, aim: &Aim, sets: &[Placed], passes: u32) -> Lanes {
-        let size = aim.toward.length();
-        let wanted = (aim.toward * size.recip()).or(is_usable(size), bones.rest);
-        let (heads, rests, from) = (bones.frames.origin.each(), bones.rest.each(), aim.from.each());
-        let (mut directions, lengths, are_sound) = (wanted.each(), bones.length.to_array(), bones.are_sound.bitmask());
-        for (lane, joint) in
-            self.joints.iter().enumerate().take(self.count).filter(|(lane, _)| are_sound >> lane & 1 == 1)
-        {
-            let swing = Swing {
-                head: heads[lane],
-                length: lengths[lane],
-                radius: joint.radius * lengths[lane],
-                wanted: directions[lane],
-                limit: joint.least_cos.map(|cos| Cap { axis: -rests[lane], most_cos: -cos }),
-                from: aim.sweeps[lane].then_some(from[lane]),
-            };
-            directions[lane] = swing.free_direction(&sets[joint.set], passes);
+    pub fn directions<'a>(
+        &self,
+        bones: &Bones,
+        aim: &Aim,
+        sets: &'a [Placed],
+        mut place: impl FnMut(usize, Swing<'a>) -> Vec3A,
+    ) -> [Vec3A; 4] {
+        let mut directions = aim.wanted.each();
+        let (heads, rests, from) = (bones.heads.each(), bones.rest.each(), aim.from.each());
+        let (lengths, are_used) = (bones.length.to_array(), bones.are_sound.bitmask() & ((1 << self.count) - 1));
+        for (lane, joint) in self.joints.iter().enumerate() {
+            if are_used >> lane & 1 == 1 {
+                let swing = Swing {
+                    head: heads[lane],
+                    length: lengths[lane],
+                    radius: joint.radius * lengths[lane],
+                    wanted: directions[lane],
+                    limit: joint.least_cos.map(|cos| Cap { axis: -rests[lane], most_cos: -cos }),
+                    from: aim.sweeps[lane].then_some(from[lane]),
+                    colliders: &sets[joint.set],
+                };
+                directions[lane] = place(lane, swing);
+            }
         }
-        Lanes::of(|lane| directions[lane])
+        directions
     }
 
     /// Turns each joint by the least rotation that points its bone in its direction. So no bone can ever be stretched.
@@ -117,12 +129,12 @@ impl Quartet {
     pub fn turn(&self, tree: &mut Tree, bones: &Bones, directions: Lanes) {
         // Rodrigues' formula, with the cross product standing for the axis times the sine.
         let (cos, across) = (bones.rest.dot(directions), bones.rest.cross(directions));
-        let scaled = across * (1.0 + cos).recip();
+        let (scaled, frames) = (across * (1.0 + cos).recip(), self.frames(tree));
         let axes = std::array::from_fn(|axis| {
-            let axis = bones.frames.axes[axis];
+            let axis = frames.axes[axis];
             axis * cos + across.cross(axis) + scaled * across.dot(axis)
         });
-        let (turned, is_plain) = (Frames { axes, ..bones.frames }.matrices(), cos.cmpge(Vec4::splat(-0.9)).bitmask());
+        let (turned, is_plain) = (Frames { axes, ..frames }.matrices(), cos.cmpge(Vec4::splat(-0.9)).bitmask());
         for (lane, joint) in self.joints.iter().enumerate().take(self.count) {
             let own = &mut tree.world[joint.node].matrix3;
             if (bones.are_sound.bitmask() & is_plain) >> lane & 1 == 1 {
@@ -135,9 +147,16 @@ impl Quartet {
 }
 
 impl Bones {
+    /// At unit length, or at rest where there is no direction.
+    #[inline(always)]
+    pub fn pointed(&self, toward: Lanes) -> Lanes {
+        let size = toward.length();
+        (toward * size.recip()).or(is_usable(size), self.rest)
+    }
+
     #[inline(always)]
     pub fn tails(&self, directions: Lanes) -> Lanes {
-        self.frames.origin + directions * self.length
+        self.heads + directions * self.length
     }
 }
 

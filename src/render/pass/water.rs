@@ -3,6 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3Swizzles, Vec4};
+use rayon::prelude::*;
 use wgpu::BindingResource::TextureView;
 
 use super::forward::{self, scene_target};
@@ -121,11 +122,11 @@ impl<'a> Planner<'a, '_> {
     fn refracted(&self, view: &View<'a>, level_y: f32, ior: f32) -> Vec<Run<'a>> {
         let pixel = 2.0 * view.viewpoint.half_extent(1.0).y / self.frame.shot.size.height as f32;
         let refraction = Refraction { frustum: view.frustum, level_y, ior, tolerance: 0.4 * pixel };
-        let mut runs = Vec::new();
-        for Run { batch, mut placements, .. } in self.find(|own| refraction.touches(own)) {
+        let refine = |Run { batch, mut placements, .. }: Run<'a>| {
             // Parallel rays all bend alike, and a skin has no large triangles.
             let may_bend =
                 !view.viewpoint.is_orthographic() && batch.item.deformed.is_none() && batch.item.joints.is_none();
+            let mut runs = Vec::new();
             placements.retain(|&own| {
                 let cut = may_bend
                     .then(|| refraction.refine(&batch.item.geometry, batch.bounds, own.world_from_mesh))
@@ -138,9 +139,9 @@ impl<'a> Planner<'a, '_> {
                 }));
                 is_whole
             });
-            runs.extend((!placements.is_empty()).then_some(Run { batch, cut: None, placements }));
-        }
-        runs
+            runs.into_iter().chain((!placements.is_empty()).then_some(Run { batch, cut: None, placements }))
+        };
+        self.find(|own| refraction.touches(own)).into_par_iter().flat_map_iter(refine).collect()
     }
 
     fn surface_draw(
