@@ -122,13 +122,11 @@ struct Light {
 @group(0) @binding(7) var behind: texture_2d<f32>;
 // `src/render/tables.rs` lays these out.
 @group(0) @binding(8) var<storage> tables: array<u32>;
-// The three rows of each joint's matrix, for the skins that the vertex stage applies. Without a GPU, a texture is read far
-// faster than a buffer.
-@group(0) @binding(9) var joint_rows: texture_2d<f32>;
-// Likewise what blend shapes add to each vertex's position, normal and tangent.
-@group(0) @binding(10) var shape_rows: texture_2d<f32>;
-// Nothing reads it. See `TESTS_DEPTH_LATE`.
-@group(0) @binding(11) var<storage, read_write> sink: u32;
+// For the poses that the vertex stage applies, in threes of texels: the rows of a joint's matrix, an entry of a list of blend
+// shapes, or what a shape adds to a vertex's position, normal and tangent. Without a GPU, a texture is read far faster than a buffer.
+@group(0) @binding(9) var pose_rows: texture_2d<f32>;
+// Nothing reads it, and only `TESTS_DEPTH_LATE` has it.
+@group(0) @binding(10) var<storage, read_write> sink: u32;
 
 // One triangle that covers the whole target.
 fn screen_corner(index: u32) -> vec2f {

@@ -1,6 +1,6 @@
 // The vertex stage that the forward and shadow passes share. A variant carries only the attributes that it uses.
 
-import package::common::frame::{frame, joint_rows, shape_rows};
+import package::common::frame::{frame, pose_rows};
 import package::common::material::{HAS_TRANSMISSION, material, transform_uv};
 import package::common::math::{largest, unit_or};
 import package::common::veil::apparent;
@@ -25,7 +25,7 @@ struct Vertex {
     @if(SEPARATE_UVS) @location(10) occlusion_uv: vec2f,
     @if(SEPARATE_UVS) @location(11) normal_uv: vec2f,
     @if(SEPARATE_UVS) @location(12) emission_uv: vec2f,
-    // In `joint_rows`: the first joint, and the start and end of the list of shapes.
+    // In `pose_rows`: the first joint, and the start and end of the list of shapes.
     @if(SKINNED) @location(13) rows: vec3u,
     @if(SKINNED) @location(14) joints: vec4u,
     @if(SKINNED) @location(15) weights: vec4f,
@@ -48,22 +48,25 @@ struct Varyings {
     @if(GLASS) @location(10) thickness_m: f32,
 }
 
-fn read_rows(rows: texture_2d<f32>, index: u32) -> mat3x4f {
+fn read_rows(index: u32) -> mat3x4f {
     // As `Instances::ROWS_ACROSS`.
     let at = vec2u(3u * (index & 511u), index >> 9u);
-    return mat3x4f(textureLoad(rows, at, 0), textureLoad(rows, at + vec2u(1u, 0u), 0), textureLoad(rows, at + vec2u(2u, 0u), 0));
-}
-
-fn read_joint(index: u32) -> mat3x4f {
-    return read_rows(joint_rows, index);
+    return mat3x4f(
+        textureLoad(pose_rows, at, 0),
+        textureLoad(pose_rows, at + vec2u(1u, 0u), 0),
+        textureLoad(pose_rows, at + vec2u(2u, 0u), 0),
+    );
 }
 
 fn morphed(stored: Vertex) -> Vertex {
     var out = stored;
     @if(SKINNED) if MORPHS {
         for (var entry = stored.rows.y; entry < stored.rows.z; entry++) {
-            let shape = read_joint(entry)[0];
-            let by = read_rows(shape_rows, u32(shape.y) + 512u * u32(shape.z) + stored.index) * shape.x;
+            // Its weight, where its deltas start, the first vertex that they move, and how many they are.
+            let shape = read_rows(entry)[0];
+            let offset = stored.index - u32(shape.z);
+            let is_moved = offset < u32(shape.w);
+            let by = read_rows(u32(shape.y) + select(0u, offset, is_moved)) * select(0.0, shape.x, is_moved);
             out.position += by[0].xyz;
             @if(NORMALS) {
                 out.normal += by[1].xyz;
@@ -86,8 +89,8 @@ fn matrix_of(in: Vertex) -> mat4x3f {
         let total = dot(given, vec4f(1.0));
         let shares = select(vec4f(1.0, 0.0, 0.0, 0.0), given / total, total > 0.0);
         let at = in.rows.x + select(vec4u(0u), in.joints, given > vec4f(0.0));
-        let rows = read_joint(at.x) * shares.x + read_joint(at.y) * shares.y + read_joint(at.z) * shares.z
-            + read_joint(at.w) * shares.w;
+        let rows = read_rows(at.x) * shares.x + read_rows(at.y) * shares.y + read_rows(at.z) * shares.z
+            + read_rows(at.w) * shares.w;
         return placed * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
     }
 }

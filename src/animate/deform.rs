@@ -28,8 +28,16 @@ impl Deformed {
     }
 }
 
-/// What one blend shape adds to each vertex's position, normal and tangent, in the form that a device reads.
-pub type ShapeDeltas = Shared<Vec<[Vec4; 3]>>;
+/// What one blend shape adds to the position, normal and tangent of each of a run of vertices, as a device reads it.
+#[derive(Debug)]
+pub struct ShapeDeltas {
+    pub first_vertex: usize,
+    pub rows: Vec<[Vec4; 3]>,
+}
+
+/// A device goes through every shape for every vertex, and is sent their rows for every frame.
+const MOST_DEVICE_SHAPES: usize = 8;
+const MOST_DEVICE_ROWS: usize = 16_384;
 
 pub struct Deformer {
     source: Shared<Geometry>,
@@ -37,7 +45,8 @@ pub struct Deformer {
     /// For each shape that has no normals of its own, once it has been used.
     normal_deltas: Vec<OnceLock<Vec<(u32, Vec3)>>>,
     reach: OnceLock<Reach>,
-    shapes: Vec<OnceLock<ShapeDeltas>>,
+    /// `None` for one that has too many rows.
+    shapes: Vec<OnceLock<Option<Shared<ShapeDeltas>>>>,
 }
 
 /// Enough to bound a geometry in any pose without visiting its vertices.
@@ -81,19 +90,30 @@ impl Deformer {
             .map(|(at, own)| (at, *own.1))
     }
 
-    /// Those shapes and their weights, for a device to apply.
-    pub fn shapes(&self, weights: &[f32]) -> impl Iterator<Item = (ShapeDeltas, f32)> {
-        self.active(weights).map(|(shape, weight)| {
-            let spread = || {
-                let count = self.source.positions.len();
-                let (positions, normals) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
-                let mut own = Deformed { positions, normals, tangents: vec![Vec4::ZERO; count], mirrored: Vec::new() };
-                self.add_shape(&mut own, shape, 1.0);
-                let row = |at: usize| [own.positions[at].extend(0.0), own.normals[at].extend(0.0), own.tangents[at]];
-                Shared::new((0..count).map(row).collect())
-            };
-            (self.shapes[shape].get_or_init(spread).clone(), weight)
-        })
+    /// Those shapes and their weights, unless they are too much for a device to apply.
+    pub fn shapes(&self, weights: &[f32]) -> Option<Vec<(Shared<ShapeDeltas>, f32)>> {
+        // A mesh that is split over buffers has its vertices numbered anew.
+        let may_be_split = self.source.indices.len().max(self.source.positions.len()) >= 1 << 20;
+        (self.active(weights).count() <= if may_be_split { 0 } else { MOST_DEVICE_SHAPES }).then_some(())?;
+        let mut room = MOST_DEVICE_ROWS;
+        let fit = |(shape, weight): (usize, f32)| {
+            let deltas = self.shapes[shape].get_or_init(|| self.deltas_of(shape).map(Shared::new)).clone()?;
+            room = room.checked_sub(deltas.rows.len())?;
+            Some((deltas, weight))
+        };
+        self.active(weights).map(fit).collect()
+    }
+
+    fn deltas_of(&self, shape: usize) -> Option<ShapeDeltas> {
+        let count = self.source.positions.len();
+        let (positions, normals) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
+        let mut own = Deformed { positions, normals, tangents: vec![Vec4::ZERO; count], mirrored: Vec::new() };
+        self.add_shape(&mut own, shape, 1.0);
+        let row = |at: usize| [own.positions[at].extend(0.0), own.normals[at].extend(0.0), own.tangents[at]];
+        let is_moved = |at: &usize| row(*at) != [Vec4::ZERO; 3];
+        let moved = (0..count).find(is_moved).unwrap_or(0)..(0..count).rfind(is_moved).map_or(0, |last| last + 1);
+        (moved.len() <= MOST_DEVICE_ROWS)
+            .then(|| ShapeDeltas { first_vertex: moved.start, rows: moved.map(row).collect() })
     }
 
     /// A box that holds the skinned vertices, loosely, and whether the skin mirrors them. `None` if it mirrors only some,
@@ -140,11 +160,17 @@ impl Deformer {
     }
 }
 
-/// Where a device puts a geometry's vertices.
-pub fn posed_positions(source: &Geometry, shapes: &[(ShapeDeltas, f32)], joints: &[Affine3A]) -> Vec<Vec3> {
-    let mut deformed = Deformed { positions: source.positions.clone(), ..Deformed::default() };
+/// Where a device puts `positions`, which are a geometry's own or its morphed ones.
+pub fn posed_positions(
+    positions: &[Vec3],
+    source: &Geometry,
+    shapes: &[(Shared<ShapeDeltas>, f32)],
+    joints: &[Affine3A],
+) -> Vec<Vec3> {
+    let mut deformed = Deformed { positions: positions.to_vec(), ..Deformed::default() };
     for (deltas, weight) in shapes {
-        deformed.positions.iter_mut().zip(deltas.iter()).for_each(|(own, [by, ..])| *own += by.truncate() * weight);
+        let moved = deformed.positions[deltas.first_vertex..].iter_mut().zip(&deltas.rows);
+        moved.for_each(|(own, [by, ..])| *own += by.truncate() * weight);
     }
     skin(&mut deformed, source, joints);
     deformed.positions

@@ -23,14 +23,15 @@ pub struct Fixtures {
     /// Fill the bindings that a variant never reads.
     pub blank: wgpu::TextureView,
     pub blank_pages: wgpu::TextureView,
-    pub sink: wgpu::Buffer,
     pub bilinear: wgpu::Sampler,
     pub nearest: wgpu::Sampler,
+    /// On a device whose pipelines have `TESTS_DEPTH_LATE`.
+    pub sink: Option<wgpu::Buffer>,
 }
 
 impl Fixtures {
     pub fn new(gpu: &Gpu) -> Self {
-        const JOINTS_AND_SHAPES: [u32; 2] = [9, 10];
+        const POSE_ROWS: u32 = 9;
         const OUTLINE_WIDTH: [u32; 2] = [11, 12];
         // Both stages read the uniforms, which are always first. The fragment stage alone reads the rest, but for `others`.
         let layout = |label, types: &[BindingType], others: &[(u32, ShaderStages)]| {
@@ -51,7 +52,6 @@ impl Fixtures {
         };
         let (uniform, storage) =
             (buffer(wgpu::BufferBindingType::Uniform), buffer(wgpu::BufferBindingType::Storage { read_only: true }));
-        let sink = buffer(wgpu::BufferBindingType::Storage { read_only: false });
         let (color, filter) = (
             texture(TextureSampleType::Float { filterable: true }, false),
             BindingType::Sampler(SamplerBindingType::Filtering),
@@ -65,6 +65,11 @@ impl Fixtures {
         let scene = |multisampled| texture(TextureSampleType::Float { filterable: false }, multisampled);
         let samples = if gpu.reads_samples() { scene(true) } else { pages };
 
+        // With a material's, these are all 16 textures that OpenGL allows.
+        let mut of_frame = vec![uniform, storage, color, color, filter, pages, nearest, color, storage, scene(false)];
+        let sink = gpu.is_llvmpipe().then(|| gpu.buffer("sink", 4, wgpu::BufferUsages::STORAGE));
+        of_frame.extend(sink.as_ref().map(|_| buffer(wgpu::BufferBindingType::Storage { read_only: false })));
+
         let bilinear = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -72,24 +77,7 @@ impl Fixtures {
         };
         let pixel = |format| TextureShape::new([1, 1], format);
         Self {
-            frame_layout: layout(
-                "frame",
-                &[
-                    uniform,
-                    storage,
-                    color,
-                    color,
-                    filter,
-                    pages,
-                    nearest,
-                    color,
-                    storage,
-                    scene(false),
-                    scene(false),
-                    sink,
-                ],
-                &JOINTS_AND_SHAPES.map(|binding| (binding, ShaderStages::VERTEX)),
-            ),
+            frame_layout: layout("frame", &of_frame, &[(POSE_ROWS, ShaderStages::VERTEX)]),
             pool_layout: layout("pool", &[uniform, color, scene(false), color], &[]),
             material_layout: layout(
                 "material",
@@ -104,7 +92,7 @@ impl Fixtures {
             ),
             blank: gpu.filled_texture("blank", pixel(wgpu::TextureFormat::Rgba8Unorm), &[255; 4]),
             blank_pages: gpu.texture("blank pages", TextureShape::pages(1, 1), wgpu::TextureUsages::RENDER_ATTACHMENT),
-            sink: gpu.buffer("sink", 4, wgpu::BufferUsages::STORAGE),
+            sink,
             nearest: gpu.device.create_sampler(&wgpu::SamplerDescriptor::default()),
             bilinear: gpu.device.create_sampler(&bilinear),
         }

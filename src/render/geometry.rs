@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use glam::Vec2;
 use wgpu::BufferUsages;
 
-use super::gpu::{Gpu, TextureShape, bytes_of};
-use super::layout::{Instances, MOST_UV_SETS, OPTIONAL, Row, ShapeRows};
+use super::gpu::{Gpu, TextureShape};
+use super::layout::{Instances, MOST_UV_SETS, OPTIONAL};
 use super::shader::Interface;
 use crate::animate::Deformed;
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -56,23 +56,12 @@ pub struct GeometryBuffers {
     /// Those that were made for the last frame, and go unless the next draws them too.
     fleeting: Vec<Vertices>,
     instances: Option<wgpu::Buffer>,
-    pub joints: Option<wgpu::TextureView>,
-    pub shapes: Option<wgpu::TextureView>,
-    shape_rows: ShapeRows,
+    pub pose_rows: Option<wgpu::TextureView>,
 }
 
 impl GeometryBuffers {
-    /// An empty list for a frame to fill.
-    pub fn start_instances(&mut self) -> Instances {
-        // A stage that has been replaced leaves its shapes behind.
-        if self.shape_rows.starts.keys().any(Shared::is_last) {
-            (self.shapes, self.shape_rows) = Default::default();
-        }
-        Instances::new(self.shape_rows.clone())
-    }
-
     /// Uploads whatever of `drawn` is not there yet, and a frame's instances.
-    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, instances: Instances) -> Result<()> {
+    pub fn prepare(&mut self, gpu: &Gpu, drawn: &HashSet<Vertices>, mut instances: Instances) -> Result<()> {
         self.fleeting.iter().filter(|old| !drawn.contains(old)).for_each(|old| _ = self.uploaded.remove(old));
         self.fleeting = drawn.iter().filter(|own| !matches!(own, Vertices::Stored(_))).cloned().collect();
         // A stand-in or a cut that nothing else holds will never be drawn again.
@@ -89,17 +78,16 @@ impl GeometryBuffers {
             }
         }
         let (list, limits): (&[u8], _) = (cast_slice(&instances.list), gpu.device.limits());
-        let most_rows = Instances::ROWS_ACROSS * limits.max_texture_dimension_2d as usize;
-        if list.len() as u64 > limits.max_buffer_size || instances.joints.len().max(instances.shapes.count) > most_rows
-        {
-            let message = "there are more instances, joints or blend shapes in view than this adapter can hold";
+        let lines = instances.rows.len().div_ceil(Instances::ROWS_ACROSS);
+        if list.len() as u64 > limits.max_buffer_size || lines > limits.max_texture_dimension_2d as usize {
+            let message = "there are more instances or joints in view than this adapter can hold";
             return Err(Diagnostic::error(Code::TooLarge, message, "place fewer, or hide some with --hide"));
         }
         self.instances = (!list.is_empty()).then(|| gpu.filled_buffer("instances", list, BufferUsages::VERTEX));
-        self.joints = upload_rows(gpu, "joints", instances.joints);
-        if instances.shapes.count > self.shape_rows.count {
-            (self.shapes, self.shape_rows) = (upload_rows(gpu, "shapes", instances.shapes.rows()), instances.shapes);
-        }
+        instances.rows.resize(lines * Instances::ROWS_ACROSS, Default::default());
+        let shape =
+            TextureShape::new([3 * Instances::ROWS_ACROSS as u32, lines as u32], wgpu::TextureFormat::Rgba32Float);
+        self.pose_rows = (lines > 0).then(|| gpu.filled_texture("poses", shape, cast_slice(&instances.rows)));
         Ok(())
     }
 
@@ -110,7 +98,7 @@ impl GeometryBuffers {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.uploaded.values().flatten().map(|own| own.buffer.size()).chain(self.shapes.iter().map(bytes_of)).sum()
+        self.uploaded.values().flatten().map(|own| own.buffer.size()).sum()
     }
 
     /// Draws some of the frame's instances, with the pipeline that is set.
@@ -135,13 +123,6 @@ impl GeometryBuffers {
             pass.draw_indexed(0..(base.starts[1] / 4) as u32, 0, instances.clone());
         }
     }
-}
-
-fn upload_rows(gpu: &Gpu, label: &str, mut rows: Vec<Row>) -> Option<wgpu::TextureView> {
-    let lines = rows.len().div_ceil(Instances::ROWS_ACROSS);
-    rows.resize(lines * Instances::ROWS_ACROSS, Row::default());
-    let shape = TextureShape::new([3 * Instances::ROWS_ACROSS as u32, lines as u32], wgpu::TextureFormat::Rgba32Float);
-    (lines > 0).then(|| gpu.filled_texture(label, shape, cast_slice(&rows)))
 }
 
 fn upload_deformed(gpu: &Gpu, geometry: &Geometry, deformed: &Deformed) -> Vec<Chunk> {

@@ -7,7 +7,7 @@ use wgpu::VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4, Uint32x3};
 
 use super::shader::Interface;
 use crate::animate::ShapeDeltas;
-use crate::scene::{Geometry, Influence};
+use crate::scene::{Geometry, Influence, Shared};
 use crate::stage::{Joints, Run};
 
 /// As many as the widest vertex stride has room for.
@@ -82,7 +82,7 @@ pub struct Instance {
     world_from_mesh: [f32; 12],
     thickness_m: f32,
     first_joint: u32,
-    /// Where its list of blend shapes starts and ends among the joints.
+    /// Where its list of blend shapes starts and ends among the rows.
     shapes: [u32; 2],
 }
 
@@ -90,60 +90,34 @@ pub struct Instance {
 #[derive(Default)]
 pub struct Instances {
     pub list: Vec<Instance>,
-    /// The three rows of each matrix. An entry of a list of shapes holds a weight, and where that shape's deltas start.
-    pub joints: Vec<Row>,
+    /// `pose_rows` in `shaders/common/frame.wesl`.
+    pub rows: Vec<[Vec4; 3]>,
     first_joints: HashMap<Joints, u32>,
-    pub shapes: ShapeRows,
-}
-
-pub type Row = [Vec4; 3];
-
-/// The deltas of every blend shape that a vertex stage has applied, end to end. They last from frame to frame.
-#[derive(Clone, Default)]
-pub struct ShapeRows {
-    pub starts: HashMap<ShapeDeltas, usize>,
-    pub count: usize,
-}
-
-impl ShapeRows {
-    fn start_of(&mut self, deltas: &ShapeDeltas) -> usize {
-        *self.starts.entry(deltas.clone()).or_insert_with(|| {
-            self.count += deltas.len();
-            self.count - deltas.len()
-        })
-    }
-
-    pub fn rows(&self) -> Vec<Row> {
-        let mut rows = vec![Row::default(); self.count];
-        self.starts.iter().for_each(|(deltas, &start)| rows[start..][..deltas.len()].copy_from_slice(deltas));
-        rows
-    }
+    first_deltas: HashMap<Shared<ShapeDeltas>, usize>,
 }
 
 impl Instances {
     /// In each line of their texture.
     pub const ROWS_ACROSS: usize = 512;
 
-    pub fn new(shapes: ShapeRows) -> Self {
-        Self { shapes, ..Self::default() }
-    }
-
     pub fn add(&mut self, Run { batch, placements, .. }: &Run<'_>) {
         let first_joint = batch.item.joints.as_ref().map_or(0, |joints| {
             *self.first_joints.entry(joints.clone()).or_insert_with(|| {
                 let rows = joints.iter().map(|&joint| Mat4::from(joint).transpose());
-                self.joints.extend(rows.map(|rows| [rows.x_axis, rows.y_axis, rows.z_axis]));
-                (self.joints.len() - joints.len()) as u32
+                self.rows.extend(rows.map(|rows| [rows.x_axis, rows.y_axis, rows.z_axis]));
+                (self.rows.len() - joints.len()) as u32
             })
         });
-        let first_shape = self.joints.len() as u32;
-        for (deltas, weight) in batch.item.shapes.iter().flat_map(|own| own.iter()) {
-            // In two parts, since a float holds only 24 bits.
-            let start = self.shapes.start_of(deltas);
-            let entry = Vec4::new(*weight, (start % Self::ROWS_ACROSS) as f32, (start / Self::ROWS_ACROSS) as f32, 0.0);
-            self.joints.push([entry; 3]);
-        }
-        let shapes = [first_shape, self.joints.len() as u32];
+        let entry = |(deltas, weight): &(Shared<ShapeDeltas>, f32)| {
+            let start = *self.first_deltas.entry(deltas.clone()).or_insert_with(|| {
+                self.rows.extend_from_slice(&deltas.rows);
+                self.rows.len() - deltas.rows.len()
+            });
+            [Vec4::new(*weight, start as f32, deltas.first_vertex as f32, deltas.rows.len() as f32); 3]
+        };
+        let entries = Vec::from_iter(batch.item.shapes.iter().flat_map(|own| own.iter()).map(entry));
+        let shapes = [self.rows.len(), self.rows.len() + entries.len()].map(|row| row as u32);
+        self.rows.extend(entries);
         self.list.extend(placements.iter().map(|own| {
             let axes = [0, 1, 2].map(|axis| own.world_from_mesh.matrix3.col(axis).length());
             let thickness_m = (batch.bounds.size() * Vec3::from(axes)).min_element();

@@ -233,7 +233,7 @@ impl Renderer {
             self.textures.keep_only(&stage.asset.scene);
         }
         self.materials.keep_only(&stage.posed);
-        let mut needs = Needs { instances: self.geometry.start_instances(), ..Needs::default() };
+        let mut needs = Needs::default();
         let plan = |&panel: &crate::stage::Panel| {
             let (profile, lighting) = (panel.profile, plan::lighting(frame, panel.profile));
             Planner { frame, profile, output, lighting, materials: &mut self.materials, needs: &mut needs }

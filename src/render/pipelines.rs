@@ -102,7 +102,7 @@ fn build(gpu: &Gpu, fixtures: &Fixtures, key: &PipelineKey, template: &Template)
     let streams = key.vertices.map(|layout| layout.streams(interface)).unwrap_or_default();
     let buffers: Vec<_> = streams.iter().map(|stream| Some(stream.layout())).collect();
     let mut switches = key.switches;
-    switches.set(Switches::TESTS_DEPTH_LATE, key.samples > 1 && gpu.is_llvmpipe());
+    switches.set(Switches::TESTS_DEPTH_LATE, key.samples > 1 && fixtures.sink.is_some());
     let source = wgpu::ShaderSource::Naga(Cow::Owned(template.specialized(switches)));
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
     // SAFETY: the shaders are our own, and every loop in them counts to a bound.

@@ -166,7 +166,7 @@ impl<'a> Planner<'a, '_> {
 pub fn group_alike<'r, 'a>(runs: &'r [Run<'a>]) -> Vec<Vec<&'r Run<'a>>> {
     let (mut groups, mut known) = (Vec::<Vec<_>>::new(), HashMap::new());
     for run @ Run { batch: Batch { item, mirrored, .. }, .. } in runs {
-        let likeness = item.joints.as_ref().map(|_| (&item.geometry, &item.material, mirrored));
+        let likeness = item.joints.as_ref().map(|_| (&item.geometry, &item.deformed, &item.material, mirrored));
         let group = likeness.map_or(groups.len(), |own| *known.entry(own).or_insert(groups.len()));
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(run);

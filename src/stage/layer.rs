@@ -28,7 +28,7 @@ pub struct Layer {
     index: RTree<Entry, WideNodes>,
 }
 
-/// One node holds all of an avatar, whose index is made anew for every frame.
+/// One node holds all of most avatars, whose index is made anew for every frame.
 struct WideNodes;
 
 impl RTreeParams for WideNodes {
@@ -41,7 +41,7 @@ impl RTreeParams for WideNodes {
 /// For each joint of a skin, the matrix that carries a vertex into the world.
 pub type Joints = Shared<Vec<Affine3A>>;
 
-pub type Shapes = Shared<Vec<(ShapeDeltas, f32)>>;
+pub type Shapes = Shared<Vec<(Shared<ShapeDeltas>, f32)>>;
 
 /// A geometry in one pose and one material.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ pub struct Item {
     /// A skin that is still to be applied. A map's avatars leave that to the device, which can then draw a mesh for all of
     /// them at once.
     pub joints: Option<Joints>,
-    /// The blend shapes that go before that skin, and their weights. `None` if there are none.
+    /// The blend shapes that go before that skin, and their weights, if any are left to the device too.
     pub shapes: Option<Shapes>,
     /// Those joints turn it inside out.
     pub is_mirrored: bool,
@@ -109,10 +109,10 @@ impl Batch {
     pub fn positions(&self) -> &[Vec3] {
         let Item { geometry, deformed, joints, shapes, .. } = &self.item;
         let shapes = shapes.as_ref().map_or(&[][..], |own| own);
-        match joints {
-            Some(joints) => self.skinned.get_or_init(|| posed_positions(geometry, shapes, joints)),
-            None => deformed.as_ref().map_or(&geometry.positions, |deformed| &deformed.positions),
-        }
+        let own = deformed.as_ref().map_or(&geometry.positions, |deformed| &deformed.positions);
+        joints
+            .as_ref()
+            .map_or(own, |joints| self.skinned.get_or_init(|| posed_positions(own, geometry, shapes, joints)))
     }
 
     /// A placement's triangles in the world, with their front faces wound anticlockwise.

@@ -78,11 +78,12 @@ struct Shaping {
     joints: Option<Joints>,
 }
 
-/// How a piece gets its pose.
-enum Plan {
-    Here(Shaping),
-    /// With its loose bounds, and whether it is mirrored.
-    OnDevice(Joints, Option<Shapes>, (Bounds, bool)),
+/// What of a piece's pose is left to the device.
+struct Left {
+    joints: Joints,
+    shapes: Option<Shapes>,
+    loose_bounds: Bounds,
+    is_mirrored: bool,
 }
 
 /// The bounds are `None` if a vertex is not finite.
@@ -215,14 +216,19 @@ impl Poser {
                 let work_out = || reused(before.remove(&node), pose.joint_matrices(skin));
                 Some(self.joints.entry(node).or_insert_with(work_out).clone())
             };
-            let joints = piece.skin.and_then(of_skin);
-            if let Some(joints) = joints.as_ref().filter(|_| self.entity.is_some() && piece.suits_device())
-                && let Some(loose) = self.deformers[geometry].loose_bounds(weights, joints)
+            let (mut joints, deformer) = (piece.skin.and_then(of_skin), &self.deformers[geometry]);
+            let may_leave = joints.as_ref().filter(|_| self.entity.is_some() && piece.suits_device());
+            let mut left = may_leave.and_then(|own| deformer.loose_bounds(weights, own)).and_then(
+                |(loose_bounds, is_mirrored)| {
+                    Some(Left { joints: joints.take()?, shapes: None, loose_bounds, is_mirrored })
+                },
+            );
+            if let Some(Left { shapes, .. }) = &mut left
+                && let Some(now) = deformer.shapes(weights)
             {
-                let shapes =
-                    Some(Vec::from_iter(self.deformers[geometry].shapes(weights))).filter(|own| !own.is_empty());
                 let last = self.last.as_ref().and_then(|(_, placed)| placed[index].0.shapes.clone());
-                return Plan::OnDevice(joints.clone(), shapes.map(|now| reused(last, now)), loose);
+                *shapes = (!now.is_empty()).then(|| reused(last, now));
+                return (None, left);
             }
             let active = weights.iter().zip(&geometry.morph_targets).filter(|(_, target)| !target.deltas.is_empty());
             let bits = active.map(|(weight, _)| weight.to_bits()).collect();
@@ -232,7 +238,7 @@ impl Poser {
                 None if kept.contains_key(&shaping) => {}
                 None => _ = missing.insert(shaping.clone(), &weights[..]),
             }
-            Plan::Here(shaping)
+            (Some(shaping), left)
         };
         let planned: Vec<_> = self.pieces.iter().enumerate().map(plan).collect();
         let deform = |(shaping, weights): (Shaping, &[f32])| {
@@ -250,11 +256,11 @@ impl Poser {
         }
         self.shaped = kept;
 
-        let placed = self.pieces.iter().zip(planned).map(|(piece, plan)| {
-            let ((deformed, bounds), joints, shapes, is_mirrored) = match plan {
-                Plan::Here(shaping) => (self.shaped[&shaping].clone(), None, None, false),
-                Plan::OnDevice(joints, shapes, loose) => ((None, Some(loose.0)), Some(joints), shapes, loose.1),
-            };
+        let placed = self.pieces.iter().zip(planned).map(|(piece, (shaping, left))| {
+            let (deformed, bounds) = shaping.map(|own| self.shaped[&own].clone()).unwrap_or_default();
+            let (joints, shapes, bounds, is_mirrored) = left.map_or((None, None, bounds, false), |own| {
+                (Some(own.joints), own.shapes, Some(own.loose_bounds), own.is_mirrored)
+            });
             let material = self.tinted.1.get(&piece.part.material).unwrap_or(&piece.part.material).clone();
             let (&Piece { node, is_seen, casts_shadow, .. }, geometry) = (piece, piece.drawn.clone());
             // Only its joints place a skinned mesh.
@@ -294,12 +300,10 @@ impl Poser {
 }
 
 impl Piece {
-    /// Water and glass need their true shape, and a mesh that may be split over buffers would be numbered anew.
+    /// Water and glass need their true shape.
     fn suits_device(&self) -> bool {
         let Part { geometry, material } = &self.part;
-        let is_small =
-            geometry.morph_targets.is_empty() || geometry.indices.len().max(geometry.positions.len()) < 1 << 20;
-        geometry.influence_sets.len() == 1 && is_small && material.shading != Shading::Water && !material.refracts()
+        geometry.influence_sets.len() == 1 && material.shading != Shading::Water && !material.refracts()
     }
 }
 

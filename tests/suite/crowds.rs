@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, display, renderer, shot, stage};
 
+const FACE: &str = "--size 160x160 --eye 0,0.95,0.9 --target 0,0.95,0 --sun 1,1,1 --shadows off --env studio \
+                    --background #333333 --look-at none";
+
 fn demo_with_map(places: &[[f32; 3]]) -> Folder {
     let folder = Folder::new();
     Source::demo().files().unwrap().iter().for_each(|file| _ = folder.write(file.path(), file.read().unwrap()));
@@ -27,12 +30,10 @@ fn an_avatar_in_a_crowd_looks_as_it_does_alone() {
 #[test]
 fn its_face_is_the_one_that_it_makes_alone_as_shapes_come_and_go() {
     let folder = demo_with_map(&[[0.0, 0.0, -6.0], [0.0; 3]]);
-    let options =
-        "--size 160x160 --eye 0,0.95,0.9 --target 0,0.95,0 --sun 1,1,1 --shadows off --env studio --look-at none";
-    let crowd = stage(&folder.path("crowd.dh-map"), &shot(options)).asset;
+    let crowd = stage(&folder.path("crowd.dh-map"), &shot(FACE)).asset;
     let (mut kept, mut seen) = (Renderer::on(renderer().gpu().unwrap().clone()), Vec::new());
     for face in ["--shape Sad=1", "--shape Sad=0.4 --expression Joy", "--expression blink", ""] {
-        let options = format!("{options} --background #333333 {face}");
+        let options = format!("{FACE} {face}");
         let stage = Stager::default().stage_asset(crowd.clone(), &shot(&options)).unwrap();
         let among = kept.render(&stage.frame(&shot(&options)).unwrap()).unwrap();
         let verdict = compare(&display(&folder.path("avatar.dh-avatar"), &options), &among);
@@ -40,6 +41,19 @@ fn its_face_is_the_one_that_it_makes_alone_as_shapes_come_and_go() {
         assert!(seen.iter().all(|other| !compare(other, &among).pass), "{face} shows nothing new");
         seen.push(among);
     }
+}
+
+#[test]
+fn a_face_with_more_shapes_than_a_device_takes_is_still_the_same() {
+    let folder = demo_with_map(&[[0.0; 3]]);
+    let scene = &stage(&folder.path("avatar.dh-avatar"), &shot("")).asset.scene;
+    let shapes = scene.meshes().flat_map(|(_, mesh)| &mesh.shapes).map(|shape| format!(" --shape {}=0.3", shape.name));
+    let options = format!("{FACE}{}", String::from_iter(shapes));
+    let posed = stage(&folder.path("crowd.dh-map"), &shot(&options)).posed;
+    let mut items = posed.layers.iter().flat_map(|layer| &layer.batches).map(|batch| &batch.item);
+    assert!(items.any(|item| item.deformed.is_some() && item.joints.is_some()));
+    let [among, alone] = ["crowd.dh-map", "avatar.dh-avatar"].map(|name| display(&folder.path(name), &options));
+    assert!(compare(&alone, &among).pass, "{}", compare(&alone, &among));
 }
 
 #[test]

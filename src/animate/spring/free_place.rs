@@ -58,12 +58,10 @@ fn nearest_outside(caps: &[Cap], wanted: Vec3A) -> Option<Vec3A> {
             nearest = Some(at);
         }
     };
-    for a in 0..caps.len() {
-        caps[a].rim(wanted).into_iter().for_each(|at| offer(at, [a, a]));
-    }
-    for a in 0..caps.len() {
-        for b in 0..a {
-            caps[a].crossings(&caps[b]).into_iter().flatten().for_each(|at| offer(at, [a, b]));
+    for (a, cap) in caps.iter().enumerate() {
+        cap.rim(wanted).into_iter().for_each(|at| offer(at, [a, a]));
+        for (b, other) in caps[..a].iter().enumerate() {
+            cap.crossings(other).into_iter().flatten().for_each(|at| offer(at, [a, b]));
         }
     }
     nearest

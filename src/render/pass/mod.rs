@@ -64,11 +64,12 @@ impl Recorder<'_> {
             Sampler(&fixtures.nearest),
             TextureView(behind.unwrap_or(&fixtures.blank)),
             self.tables[1].as_entire_binding(),
-            TextureView(self.geometry.joints.as_ref().unwrap_or(&fixtures.blank)),
-            TextureView(self.geometry.shapes.as_ref().unwrap_or(&fixtures.blank)),
-            fixtures.sink.as_entire_binding(),
+            TextureView(self.geometry.pose_rows.as_ref().unwrap_or(&fixtures.blank)),
         ];
-        gpu.bind(&fixtures.frame_layout, resources)
+        gpu.bind(
+            &fixtures.frame_layout,
+            resources.into_iter().chain(fixtures.sink.iter().map(wgpu::Buffer::as_entire_binding)),
+        )
     }
 
     /// Depth is cleared to the far plane, or else kept.
