@@ -22,7 +22,7 @@ struct Frame {
     // The floor's least x and z, then its greatest.
     ground_corners: vec4f,
     // Of the unfiltered level of the environment's atlas.
-    @size(16) sharp_size: vec2f,
+    sharp_size: vec2f,
     // The least and greatest depth of the scene.
     depth_span_m: vec2f,
     ground_height: f32,
