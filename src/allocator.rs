@@ -17,7 +17,8 @@ pub fn tune() {
     // SAFETY: these only tune the allocator.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as i32);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HUGE_PAGE as i32);
+        // A software driver frees tens of megabytes after each frame, and wants them for the next.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 * HUGE_PAGE as i32);
         libc::mallopt(libc::M_ARENA_MAX, cores);
     }
 }

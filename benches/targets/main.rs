@@ -65,7 +65,7 @@ fn main() {
     for profile in ["gltf", "urp"] {
         bench.run(&["render", "demo", "--size=1920x1080", "--profile", profile, "-o", &format!("{profile}.png")]);
     }
-    let diff_ms = 1e3 * bench.typical(&["diff", "gltf.png", "urp.png"], 9).seconds;
+    let diff_ms = 1e3 * bench.typical(&["diff", "gltf.png", "urp.png"], 25).seconds;
     peers.row("`diff` of two 1080p PNGs", (diff_ms, "ms"), ["diff", "wall_ms"], None, 2.0);
 
     let mut animator = spring_rig::animator();

@@ -59,8 +59,7 @@ fn arriving(nearby: Nearby, index: u32, relative: vec3f, receiver: Receiver) -> 
     let cone = square(saturate(dot(to_light, light.back) * light.cone_scale + light.cone_offset));
     var reaching = cone * select(falloff(distance_squared, distance_squared * light.inverse_range_squared), 1.0, is_sun);
     if HAS_LAMP_SHADOWS {
-        // A loop, since a software rasteriser runs both sides of a branch.
-        for (var left = select(0.0, light.tile_side, reaching > 0.0); left > 0.0; left -= light.tile_side) {
+        if reaching * light.tile_side > 0.0 {
             reaching *= lamp_visibility(light, receiver.point, shadow_normal(receiver, to_light));
         }
     }

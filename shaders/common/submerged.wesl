@@ -32,9 +32,8 @@ fn sunlight_under_water(relative: vec3f, has_shadows: bool) -> vec3f {
         }
     }
     var passed = vec3f(1.0);
-    // A loop, since a software rasteriser runs both sides of a branch.
-    for (var index = found; index < found + u32(sunk_m < 1e30); index++) {
-        let water = frame.pools[index];
+    if sunk_m < 1e30 {
+        let water = frame.pools[found];
         let cos_in = clamp(frame.to_sun.y, 1e-3, 1.0);
         let cos_out = refracted_cosine(cos_in, water.ior);
         let path_m = sunk_m / cos_out;

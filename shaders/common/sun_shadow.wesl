@@ -41,12 +41,19 @@ fn sun_visibility(relative: vec3f, normal: vec3f) -> f32 {
     var left = 1.0;
     var share = saturate((1.0 - fract(rung)) / FADE);
     // What water shows can be out of the camera's view, and so out of the cascade for its depth.
-    for (var index = min(u32(rung), frame.cascade_count - 1u); index < frame.cascade_count && left > 0.0; index++) {
-        let own = visibility_in(index, point, in_light(normal), relative);
-        let used = own.y * select(share, 1.0, index + 1u == frame.cascade_count);
-        lit -= left * used * (1.0 - own.x);
-        left *= 1.0 - used;
-        share = 1.0;
+    var index = min(u32(rung), frame.cascade_count - 1u);
+    if frame.cascade_count > 0u {
+        loop {
+            let own = visibility_in(index, point, in_light(normal), relative);
+            let used = own.y * select(share, 1.0, index + 1u == frame.cascade_count);
+            lit -= left * used * (1.0 - own.x);
+            left *= 1.0 - used;
+            share = 1.0;
+            continuing {
+                index++;
+                break if (index >= frame.cascade_count) | !(left > 0.0);
+            }
+        }
     }
     return select(0.0, lit, lit > 1e-5);
 }

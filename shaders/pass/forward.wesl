@@ -46,9 +46,16 @@ fn illuminate(point: Point, finish: Finish, relative: vec3f, receiver: Receiver,
     }
     if HAS_LIGHTS {
         let nearby = lights_near(relative);
-        for (var index = 0u; index < nearby.count; index++) {
-            let light = arriving(nearby, index, relative, receiver);
-            sum = add(sum, finished_direct(point, finish, light.to_light, light.is_sun), light.color);
+        var index = 0u;
+        if nearby.count > 0u {
+            loop {
+                let light = arriving(nearby, index, relative, receiver);
+                sum = add(sum, finished_direct(point, finish, light.to_light, light.is_sun), light.color);
+                continuing {
+                    index++;
+                    break if index >= nearby.count;
+                }
+            }
         }
     }
     return sum;

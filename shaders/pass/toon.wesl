@@ -126,10 +126,17 @@ fn fragment(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0
     }
     if HAS_LIGHTS {
         let nearby = lights_near(in.relative);
-        for (var index = 0u; index < nearby.count; index++) {
-            let light = arriving(nearby, index, in.relative, receiver);
-            color += light.color / PI * mix(shade, base.rgb, lit_share(dot(normal, light.to_light) + shift, edge_width));
-            lighting += light.color / PI;
+        var index = 0u;
+        if nearby.count > 0u {
+            loop {
+                let light = arriving(nearby, index, in.relative, receiver);
+                color += light.color / PI * mix(shade, base.rgb, lit_share(dot(normal, light.to_light) + shift, edge_width));
+                lighting += light.color / PI;
+                continuing {
+                    index++;
+                    break if index >= nearby.count;
+                }
+            }
         }
     }
     color += emission + rim(normal, axes.to_eye, uvs.base) * mix(vec3f(1.0), lighting, material.toon.rim_lighting_mix);

@@ -164,9 +164,16 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
     }
     if HAS_LIGHTS {
         let nearby = lights_near(in.relative);
-        for (var index = 0u; index < nearby.count; index++) {
-            let light = arriving(nearby, index, in.relative, upper);
-            lit = add_light(lit, face, light.to_light, light.color);
+        var index = 0u;
+        if nearby.count > 0u {
+            loop {
+                let light = arriving(nearby, index, in.relative, upper);
+                lit = add_light(lit, face, light.to_light, light.color);
+                continuing {
+                    index++;
+                    break if index >= nearby.count;
+                }
+            }
         }
     }
 

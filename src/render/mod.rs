@@ -70,6 +70,8 @@ pub struct Renderer {
     targets: Targets,
     shadows: ShadowCache,
     resident: Option<Resident>,
+    /// The last frame built pipelines, which leaves much freed memory behind.
+    has_scraps: bool,
     gpu: OpeningGpu,
 }
 
@@ -103,7 +105,18 @@ impl Renderer {
 
     fn new(gpu: OpeningGpu) -> Self {
         let (pipelines, materials, textures, geometry, targets, shadows) = Default::default();
-        Self { pipelines, asset: None, materials, textures, geometry, targets, shadows, resident: None, gpu }
+        Self {
+            pipelines,
+            asset: None,
+            materials,
+            textures,
+            geometry,
+            targets,
+            shadows,
+            resident: None,
+            has_scraps: false,
+            gpu,
+        }
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {
@@ -112,12 +125,12 @@ impl Renderer {
 
     /// The frame as it would be displayed.
     pub fn render(&mut self, frame: &Frame<'_>) -> Result<RgbaImage> {
-        self.draw_with(frame, Output::Display, None)?.read(self.gpu()?)
+        self.finished(frame, Output::Display)?.read(self.gpu()?)
     }
 
     /// The frame's linear light.
     pub fn render_linear(&mut self, frame: &Frame<'_>) -> Result<Rgba32FImage> {
-        self.draw_with(frame, Output::Linear, None)?.read(self.gpu()?)
+        self.finished(frame, Output::Linear)?.read(self.gpu()?)
     }
 
     /// Submits a frame, and returns the texture that will hold it until the next.
@@ -161,6 +174,24 @@ impl Renderer {
             geometry: self.geometry.bytes(),
             targets: self.targets.bytes(),
             pipelines: self.pipelines.count(),
+        }
+    }
+
+    fn finished(&mut self, frame: &Frame<'_>, output: Output) -> Result<Picture> {
+        let picture = self.draw_with(frame, output, None)?;
+        self.gpu()?.finish()?;
+        self.return_scraps();
+        Ok(picture)
+    }
+
+    /// glibc keeps what is freed until it is asked for it.
+    fn return_scraps(&self) {
+        if self.has_scraps {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            // SAFETY: it touches only memory that is free.
+            unsafe {
+                libc::malloc_trim(0);
+            }
         }
     }
 
@@ -248,13 +279,14 @@ impl Renderer {
                 let resident = Resident::new(gpu, frame, self.resident.take());
                 self.geometry.prepare(gpu, &needs.vertices, std::mem::take(&mut needs.instances))?;
                 needs.pipelines.extend(resolve::pipelines(gpu, frame, output));
-                self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
+                self.has_scraps = self.pipelines.prepare(gpu, &resident.fixtures, needs.pipelines.iter());
                 Ok::<_, Diagnostic>(resident)
             },
         );
         let name_input =
             |error: Diagnostic| if error.code == Code::TooLarge { error.in_file(&stage.asset.input) } else { error };
         let resident = uploaded.and(resident).map_err(name_input)?;
+        self.return_scraps();
         self.materials.bind(self.gpu.wait()?, &resident.fixtures, &self.textures);
         Ok((plans, resident))
     }

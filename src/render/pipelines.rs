@@ -61,14 +61,15 @@ impl Pipelines {
         self.templates.par_extend(Vec::from_iter(variants).into_par_iter().map(|own| (own, Template::new(own))));
     }
 
-    /// Builds those of `keys` that are new, on all cores.
-    pub fn prepare<'a>(&mut self, gpu: &Gpu, fixtures: &Fixtures, keys: impl Iterator<Item = &'a PipelineKey>) {
+    /// Builds those of `keys` that are new, on all cores, and says whether there were any.
+    pub fn prepare<'a>(&mut self, gpu: &Gpu, fixtures: &Fixtures, keys: impl Iterator<Item = &'a PipelineKey>) -> bool {
         let keys = keys.inspect(|key| _ = self.idle.remove(key));
         let missing = Vec::from_iter(keys.filter(|key| !self.built.contains_key(key)));
         self.link(missing.iter().copied());
         let templates = std::mem::take(&mut self.templates);
         let build = |key: &PipelineKey| (key.clone(), build(gpu, fixtures, key, &templates[&key.variant]));
-        self.built.par_extend(missing.into_par_iter().map(build));
+        self.built.par_extend(missing.par_iter().copied().map(build));
+        !missing.is_empty()
     }
 
     /// Frees those that nothing has needed since the last sweep. A software driver holds megabytes for each.

@@ -27,11 +27,13 @@ impl Cap {
     /// The nearest direction on its rim, unless it covers the whole sphere.
     #[inline]
     fn rim(&self, near: Vec3A) -> Option<Vec3A> {
-        let sine = Some(1.0 - self.most_cos * self.most_cos).filter(|square| *square >= 0.0)?.sqrt();
+        let sine_squared = Some(1.0 - self.most_cos * self.most_cos).filter(|square| *square >= 0.0)?;
         let across = near - self.axis * near.dot(self.axis);
-        let size = across.length();
-        let across = if size > 1e-4 { across / size } else { self.axis.any_orthonormal_vector() };
-        Some((self.axis * self.most_cos + across * sine).normalize())
+        let (across, size_squared) = match across.length_squared() {
+            own if own > 1e-8 => (across, own),
+            _ => (self.axis.any_orthonormal_vector(), 1.0),
+        };
+        Some((self.axis * self.most_cos + across * (sine_squared / size_squared).sqrt()).normalize())
     }
 
     /// The two directions that are on both rims.

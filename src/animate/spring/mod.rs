@@ -149,7 +149,7 @@ impl Springs {
             } else {
                 (tails.position, tails.previous)
             };
-            let sweeps = std::array::from_fn(|lane| settings.sweep && !carry(lane).1);
+            let sweeps = std::array::from_fn(|lane| settings.sweep && !(is_carried && carry(lane).1));
             tails.previous = position;
             Aim { wanted: bones.pointed(quartet.step(bones, position, previous)), from: tails.position, sweeps }
         });
