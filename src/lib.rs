@@ -55,6 +55,7 @@ pub mod source;
 pub mod stage;
 #[doc(hidden)]
 pub mod texels;
+mod vectors;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod viewer;

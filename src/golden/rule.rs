@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::stripes::Stripes;
+use crate::vectors::widest;
 
 /// The 8-bit levels of difference that are put down to rounding and filtering. 0 asks for identical pictures.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -155,13 +156,17 @@ impl Band {
     /// Judges `rows` of two stripes that start at row `offset` of their pictures.
     fn all([a, b]: [&RgbaImage; 2], rows: Range<u32>, offset: u32, tolerance: Tolerance) -> Vec<Self> {
         let judge = |top: u32| {
-            let mut band = Self::judge(a, b, top..rows.end.min(top + BAND_ROWS), tolerance);
+            let mut band = widest(
+                #[inline(always)]
+                || Self::judge(a, b, top..rows.end.min(top + BAND_ROWS), tolerance),
+            );
             band.window.corner.y += offset;
             band
         };
         rows.clone().into_par_iter().step_by(BAND_ROWS as usize).map(judge).collect()
     }
 
+    #[inline(always)]
     fn judge(a: &RgbaImage, b: &RgbaImage, rows: Range<u32>, Tolerance(levels): Tolerance) -> Self {
         let (levels, seen) = (i16::from(levels), rows.start.saturating_sub(REACH)..a.height().min(rows.end + REACH));
         let both = |y: u32| [a, b].map(|own| &own.as_chunks::<4>().0[(y * a.width()) as usize..][..a.width() as usize]);
@@ -230,6 +235,7 @@ impl Band {
     }
 
     /// Adds a row to the sum and the largest.
+    #[inline(always)]
     fn tally(&mut self, differences: &mut [[i16; 4]]) {
         differences.as_flattened_mut().iter_mut().for_each(|own| *own = own.abs());
         let most = differences.iter().map(|&[r, g, b, a]| r.max(g).max(b.max(a)));
@@ -239,6 +245,7 @@ impl Band {
 }
 
 /// From the first row's pixels to the second's, as they can be seen.
+#[inline(always)]
 fn subtract([a, b]: [&[[u8; 4]]; 2], differences: &mut [[i16; 4]]) {
     let common = a.iter().zip(b).fold(u32::MAX, |all, (a, b)| all & u32::from_ne_bytes(*a) & u32::from_ne_bytes(*b));
     if common.to_ne_bytes()[3] == u8::MAX {
@@ -264,6 +271,7 @@ fn edge_allowance(a: &RgbaImage, b: &RgbaImage, at: UVec2) -> I16Vec4 {
 impl<const SIDE: usize> Crowd<SIDE> {
     /// Marks each pixel that votes within a square whose votes, in any one channel, come to this crowd's count.
     /// Every loop runs along a row of bytes, so that it is vectorised.
+    #[inline(always)]
     fn mark(self, votes: &[[i8; 4]], width: usize, marks: &mut [bool]) {
         let height = votes.len() / width;
         let (across, down) = (SIDE.min(width), SIDE.min(height));
